@@ -1,0 +1,1 @@
+"""Supervise a multi-agent code audit from the terminal."""

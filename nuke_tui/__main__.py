@@ -1,0 +1,3 @@
+from nuke_tui.cli import main
+
+main()
