@@ -1,0 +1,39 @@
+"""Finding a quote in a file."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+
+# The marks that packs and tools put before a line, which a model may copy along with it.
+_MARK = re.compile(r"^\s*(?:\d+\+?|-)\|", re.MULTILINE)
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def occurrences(text: str, content: str) -> int:
+    return _squeezed(content).count(_squeezed(text)) if text.strip() else 0
+
+
+def locate(quote: str, lines: Sequence[str], near: int) -> tuple[int, int] | None:
+    """The first and last line of the quote, or None. White space does not count; of several, the nearest wins."""
+    squeezed = [_squeezed(line) for line in lines]
+    content, ends = "".join(squeezed), list(accumulate(map(len, squeezed)))
+    for wanted in (_squeezed(quote), _squeezed(_MARK.sub("", quote))):
+        places = [
+            (bisect_right(ends, match.start()) + 1, bisect_right(ends, match.end() - 1) + 1)
+            for match in (re.finditer(re.escape(wanted), content) if wanted else ())
+        ]
+        if places:
+            # A line that is the quote beats one that only contains it, unless the author pointed at the latter.
+            return min(
+                places,
+                key=lambda place: (
+                    not place[0] <= near <= place[1],
+                    "".join(squeezed[place[0] - 1 : place[1]]) != wanted,
+                    abs(place[0] - near),
+                ),
+            )
+    return None

@@ -1,0 +1,13 @@
+"""A script that was run to show a finding."""
+
+from typing import Literal
+
+from nuke_tui.domain.record import Record
+
+
+class Proof(Record):
+    result: Literal["reproduced", "not reproduced", "not provable here"]
+    why: str = ""
+    filename: str = ""
+    script: str = ""
+    output: str = ""
