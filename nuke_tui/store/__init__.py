@@ -1,0 +1,1 @@
+"""Where runs are kept: their folders, and the SQLite file in each."""
