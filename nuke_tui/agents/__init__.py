@@ -1,0 +1,1 @@
+"""Talking to models: the gateway process, the conversation loop and its tools."""
