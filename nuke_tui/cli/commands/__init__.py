@@ -1,0 +1,1 @@
+"""Every click command in a module of this package is a command of `nuke-tui`."""

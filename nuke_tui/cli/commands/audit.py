@@ -1,0 +1,39 @@
+"""`nuke-tui audit`."""
+
+import click
+
+from nuke_tui.cli.options import SEVERITY, Common, root_of, running_options, working_folder
+
+_MODES = ("micro", "light", "full", "unlimited")
+
+
+@click.command(short_help="Audit the repository, or a part of it.")
+@click.argument("words", nargs=-1, metavar="[MODE] [SCOPE]...")
+@click.option("--ask", is_flag=True, help="Show the plan and wait for approval.")
+@click.option("--base", metavar="REF", help="What `branch` is compared with.")
+@click.option("--rounds", type=click.IntRange(1), metavar="N", help="The round cap, instead of the mode's.")
+@click.option("--fresh", is_flag=True, help="Reuse nothing from earlier runs.")
+@click.option("--no-model", is_flag=True, help="Run the analyzers alone.")
+@click.option("--fail-on", type=SEVERITY, help="Exit 1 on an open finding of this severity or worse.")
+@running_options
+def audit(common: Common, words: tuple[str, ...], base: str | None, **options: object) -> int:
+    """Read the scope, check each finding, and write a ledger and a fix spec. No source file is changed.
+
+    \b
+    MODE   micro, light (the default), full or unlimited; `plan` shows the plan and stops
+    SCOPE  nothing (everything), changed, staged, branch, or paths and globs
+    """
+    modes = list(dict.fromkeys(word for word in words if word in _MODES))
+    if len(modes) > 1:
+        raise click.UsageError(f"Choose one mode of {' and '.join(modes)}. Write a folder as ./{modes[1]}.")
+
+    from nuke_tui.cli.running import show_plan, start
+    from nuke_tui.repo.scope import select
+    from nuke_tui.wiring.launch import Launch
+    from nuke_tui.workflows.audit.request import AuditRequest
+
+    root = root_of()
+    selection = select([word for word in words if word not in (*_MODES, "plan")], root, working_folder(), base)
+    request = AuditRequest.model_validate(options | {"mode": modes[0] if modes else "light", "selection": selection})
+    launch = Launch(root=root, workflow="audit", request=request, flags=common.flags, yes=common.yes)
+    return show_plan(launch, common) if "plan" in words else start(launch, common)

@@ -1,0 +1,69 @@
+"""`nuke-tui history` and `nuke-tui show`. They need no model, key or network."""
+
+from typing import Any
+
+import click
+
+from nuke_tui.cli.options import headless_option, json_option, repository_option, root_of
+from nuke_tui.cli.output import say, say_json
+from nuke_tui.domain.text import amount, money, one_line
+from nuke_tui.store import folders
+
+
+@click.command(short_help="List past runs.")
+@headless_option
+@json_option
+@repository_option
+def history(headless: bool, as_json: bool) -> None:
+    """List this repository's runs, newest first."""
+    runs = folders.history(root_of(with_runs=True))
+    if as_json:
+        say_json(runs)
+    elif not runs:
+        say("No runs yet. `nuke-tui audit` starts one.")
+    else:
+        rows = [("RUN", "WORKFLOW", "STATUS", "OPEN", "COST", "TRAIL"), *map(_row, runs)]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        say("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+
+
+def _row(run: dict[str, Any]) -> tuple[str, ...]:
+    usage = run["usage"]
+    tokens = f"{amount(usage['input_tokens'] + usage['output_tokens'])} tokens" if usage["calls"] else "–"
+    cells = (
+        run["run"],
+        f"{run['workflow']} {run['mode']}",
+        "running" if run["live"] else run["status"],
+        sum(run["open"].values()),
+        tokens if usage["cost_usd"] is None else money(usage["cost_usd"]),
+        " → ".join(map(str, run["trail"])),
+    )
+    return tuple(one_line(str(cell)) for cell in cells)
+
+
+@click.command(short_help="Show a run, or one of its findings.")
+@click.argument("words", nargs=-1, metavar="[RUN] [ID]")
+@headless_option
+@json_option
+@repository_option
+def show(words: tuple[str, ...], headless: bool, as_json: bool) -> None:
+    """Show RUN, by default the latest, or its finding ID. RUN is a name, the start of one, or a folder."""
+    import asyncio
+
+    from nuke_tui.cli.options import run_and_findings
+    from nuke_tui.cli.running import print_result
+    from nuke_tui.domain.summary import document, entry
+    from nuke_tui.resources.templates import render
+    from nuke_tui.wiring.past import read_state
+
+    root = root_of(with_runs=True)
+    name, ids = run_and_findings(words)
+    folder = folders.find_run(root, name)
+    state = asyncio.run(read_state(folder))
+    findings = [state.finding(one) for one in ids]
+    if not findings:
+        print_result(state, folder, root, as_json)
+    elif as_json:
+        say_json(document(state, folders.shown(folder, root)) | {"findings": list(map(entry, findings))})
+    else:
+        say("\n".join(render("reports/finding.md", finding=finding) for finding in findings))

@@ -1,0 +1,94 @@
+"""Carrying out a run on the screen or headless, and printing its result."""
+
+import asyncio
+import signal
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from nuke_tui.cli.options import Common
+from nuke_tui.cli.output import say, say_json
+from nuke_tui.domain.outcome import Exit, Outcome, Status
+from nuke_tui.domain.state import State
+from nuke_tui.domain.summary import document
+from nuke_tui.store import folders
+from nuke_tui.ui.headless import plan_text, progress
+from nuke_tui.wiring.past import read_state
+from nuke_tui.workflows import reports
+
+if TYPE_CHECKING:
+    from nuke_tui.engine.run import Run
+    from nuke_tui.wiring.launch import Launch
+
+
+def print_result(state: State, folder: Path, root: Path, as_json: bool) -> int:
+    run_dir = folders.shown(folder, root)
+    if as_json:
+        say_json(document(state, run_dir))
+    else:
+        # From a subfolder, a path that is relative to the root would lead nowhere.
+        say(reports(state.workflow).hand_off(state, run_dir if Path.cwd() == root else str(folder)))
+    return state.outcome.exit_code if state.outcome else Exit.INTERRUPTED
+
+
+def show_plan(launch: "Launch", common: Common) -> int:
+    plan = launch.prepare().plan
+    if common.as_json:
+        state = State(workflow=launch.workflow, plan=plan, outcome=Outcome(status=Status.DONE, reason="plan only"))
+        say_json(document(state, None) | {"plan": plan.model_dump(mode="json", exclude={"wave": {"packs"}})})
+    else:
+        say(plan_text(launch.workflow, plan))
+    return Exit.OK
+
+
+def start(launch: "Launch", common: Common) -> int:
+    prepared = launch.prepare()
+    say(plan_text(launch.workflow, prepared.plan), aside=True)
+    return _headless(lambda: launch.open(prepared, attended=False), common)
+
+
+def resume_run(root: Path, name: str | None, common: Common, workflow: str | None = None, **changes: Any) -> int:
+    from nuke_tui.wiring.launch import Resumption
+
+    def fits(summary: folders.Summary) -> bool:
+        return workflow in (None, summary.get("workflow"))
+
+    if name is None:
+        unfinished = (run for run in folders.history(root) if fits(run) and run.get("resumable"))
+        name = next((run["run"] for run in unfinished), None)
+    folder = folders.find_run(root, name, fits, wanted="run to resume")
+    state = asyncio.run(read_state(folder))
+    if state.status.finished:
+        say(f"{folder.name} has finished, so there is nothing to resume.", aside=True)
+        return print_result(state, folder, root, common.as_json)
+    resumption = Resumption(root=root, folder=folder, flags=common.flags, yes=common.yes, **changes)
+    return _headless(lambda: resumption.open(attended=False), common)
+
+
+def open_home(root: Path, context: click.Context) -> int:
+    say(context.get_help())
+    return Exit.OK
+
+
+def _headless(opener: Callable[[], Awaitable["Run"]], common: Common) -> int:
+    from nuke_tui.wiring.drive import drive
+
+    async def carry_out() -> "Run":
+        run = await opener()
+        run.log.listeners.append(progress(run.state, lambda line: say(line, aside=True)))
+        driving = asyncio.create_task(drive(run))
+        # Only the main thread may handle signals.
+        with suppress(RuntimeError, ValueError):
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                if signal.getsignal(number) is not signal.SIG_IGN:
+                    asyncio.get_running_loop().add_signal_handler(number, driving.cancel)
+        await asyncio.wait([driving])
+        if not driving.cancelled():
+            driving.result()
+        return run
+
+    run = asyncio.run(carry_out())
+    return print_result(run.state, run.folder, run.root, common.as_json)

@@ -1,0 +1,69 @@
+"""Seeing a run to its end, whatever that end is."""
+
+import asyncio
+import traceback
+from contextlib import suppress
+
+from nuke_tui.agents.gateway import gateway
+from nuke_tui.agents.ollama import fit_to_server
+from nuke_tui.domain.errors import NukeError
+from nuke_tui.domain.events.run import RunEnded
+from nuke_tui.domain.outcome import Outcome, Status
+from nuke_tui.engine.publishing import keep_published, publish
+from nuke_tui.engine.questions import WaitingError
+from nuke_tui.engine.run import Run
+from nuke_tui.settings.writing import write_atomically
+from nuke_tui.store.log import StoreError
+from nuke_tui.workflows import reports, workflow
+
+
+async def drive(run: Run) -> Outcome:
+    """Conduct the run, log how it ended, write its files and let go of it. Cancelling interrupts it, resumably."""
+    files = reports(run.state.workflow).files
+    helpers: list[asyncio.Task[None]] = []
+    outcome = Outcome(status=Status.INTERRUPTED, reason="it was interrupted")
+    try:
+        await run.log.flush()
+        await publish(run.log, files)
+        helpers += [asyncio.create_task(run.log.follow()), asyncio.create_task(keep_published(run.log, files))]
+        await _meet_models(run)
+        outcome = await workflow(run.state.workflow).conduct(run)
+    except WaitingError as error:
+        outcome = Outcome(status=Status.WAITING, reason=str(error))
+    except (NukeError, StoreError, OSError) as error:
+        outcome = Outcome(status=Status.INCOMPLETE, reason=run.masker.mask(str(error)))
+    except Exception as error:
+        with suppress(OSError):
+            write_atomically(run.folder / "crash.log", run.masker.mask(traceback.format_exc()))
+        reason = f"a fault in nuke-tui ({error!r}); crash.log in the run's folder has the details"
+        outcome = Outcome(status=Status.INCOMPLETE, reason=run.masker.mask(reason))
+    finally:
+        ending = asyncio.ensure_future(_end(run, outcome, helpers))
+        try:
+            await asyncio.shield(ending)
+        finally:
+            await asyncio.wait([ending])
+    return run.state.outcome or outcome
+
+
+async def _meet_models(run: Run) -> None:
+    if run.state.plan.models:
+        gateway()
+    for model in {model.name: model for model in map(run.crew.model, run.state.plan.models)}.values():
+        if model.ollama:
+            await asyncio.to_thread(fit_to_server, model)
+            run.crew.calls.slots.limit = 1
+
+
+async def _end(run: Run, outcome: Outcome, helpers: list[asyncio.Task[None]]) -> None:
+    for helper in helpers:
+        helper.cancel()
+    await asyncio.gather(*helpers, return_exceptions=True)
+    try:
+        async with run.cleanup:
+            await run.log.refresh()
+            run.emit(RunEnded(outcome=outcome))
+            await run.log.flush()
+            await publish(run.log, reports(run.state.workflow).files)
+    except (StoreError, OSError) as error:
+        run.state.outcome = Outcome(status=Status.INCOMPLETE, reason=f"{error}. Make room, then resume it")
