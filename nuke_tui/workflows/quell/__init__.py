@@ -1,0 +1,1 @@
+"""Quell: review and fix until zero."""
