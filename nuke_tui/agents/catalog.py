@@ -34,6 +34,7 @@ class Model:
     cache_marks: bool
     tools: bool
     web_search: bool
+    limit_name: str = "max_tokens"
 
     @property
     def ollama(self) -> bool:
@@ -47,6 +48,10 @@ class Model:
     def room(self) -> int:
         """The characters that a request may hold. Dense code has about three to a token."""
         return (self.window - self.reply_tokens) * 3
+
+    def narrow(self, tokens: float) -> None:
+        """The provider has shown that it takes no more than this, whatever its window was said to be."""
+        self.window = min(self.window, int(tokens))
 
 
 @cache
@@ -89,10 +94,15 @@ def resolve_model(settings: Settings, name: str) -> Model:
     claude = "claude" in (own.base_model or wire_name).lower() or wire_name.startswith("anthropic/")
     cached = bool(entry.get("supports_prompt_caching")) if entry else (claude or None)
     known_reply = entry.get("max_output_tokens")
+    params = _params(settings, own, wire_name, known=bool(entry))
+    window = own.window or entry.get("max_input_tokens") or _UNKNOWN_WINDOW
+    if ollama:
+        # Without `num_ctx`, Ollama cuts a long prompt and says nothing.
+        window = params.setdefault("num_ctx", own.window or _OLLAMA_WINDOW)
     return Model(
         name=wire_name,
-        params=_params(settings, own, wire_name, known=bool(entry)),
-        window=own.window or (_OLLAMA_WINDOW if ollama else entry.get("max_input_tokens") or _UNKNOWN_WINDOW),
+        params=params,
+        window=window,
         max_tokens=own.max_tokens or (min(known_reply, _LONGEST_REPLY) if known_reply else _UNKNOWN_REPLY),
         timeout=own.timeout or settings.timeout,
         prices=own.prices or _prices(entry),

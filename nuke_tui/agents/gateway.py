@@ -11,20 +11,15 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any, Literal
+from typing import Any
 
+from nuke_tui.agents.faults import ProviderError, provider_error
 from nuke_tui.agents.replies import Reply
 from nuke_tui.domain.text import one_line
 
+__all__ = ["Gateway", "ProviderError", "gateway"]
+
 Json = dict[str, Any]
-FaultKind = Literal["passing", "rate", "overflow", "fatal", "no-tools", "reply-limit", "refused"]
-
-
-class ProviderError(Exception):
-    def __init__(self, kind: FaultKind, message: str, retry_after: float | None = None) -> None:
-        super().__init__(message)
-        self.kind = kind
-        self.retry_after = retry_after
 
 
 class Gateway:
@@ -52,6 +47,10 @@ class Gateway:
     def alive(self) -> bool:
         return self._last_words is None
 
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
     def _send(self) -> None:
         assert self._process.stdin
         with suppress(OSError):
@@ -68,7 +67,7 @@ class Gateway:
         status = self._process.wait()
         self._errors.seek(0)
         cause = one_line(self._errors.read().decode(errors="replace").strip().rpartition("\n")[2], 200)
-        self._last_words = {"fault": {"kind": "passing", "message": f"the model process ended ({status}) {cause}"}}
+        self._last_words = {"fault": {"message": f"the model process ended ({status}) {cause}"}}
         for number in list(self._waiting):
             self._deliver(number, self._last_words)
 
@@ -91,7 +90,7 @@ class Gateway:
         finally:
             del self._waiting[number]
         if "fault" in news:
-            raise ProviderError(**news["fault"])
+            raise provider_error(**news["fault"])
         return Reply.model_validate(news["reply"])
 
 

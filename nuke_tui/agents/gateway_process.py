@@ -18,56 +18,35 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from email.utils import parsedate_to_datetime
 from typing import Any
 
 Json = dict[str, Any]
 MAX_REPLY_CHARACTERS = 1_000_000
 _DELTA_INTERVAL = 0.1
-
-# The first that fits decides. Each is (kind, statuses or None for any, what the message says).
-_FAULTS: tuple[tuple[str, tuple[int, ...] | None, str], ...] = (
-    (
-        "overflow",
-        (400, 413, 422, 429, 500),
-        r"contextwindowexceeded|context.{0,12}(length|window|size)|request too large",
-    ),
-    ("overflow", (413,), ""),
-    ("rate", (429,), r"retry in|retrydelay|per.?minute"),
-    ("fatal", (400, 429), r"insufficient.quota|current quota|credit balance|billing|budget has been exceeded"),
-    ("rate", (429,), ""),
-    ("fatal", (401, 402, 403, 404), ""),
-    (
-        "fatal",
-        None,
-        r"provider not provided|missing credentials|api.key.{0,40}(set|valid)|model.not.found|invalid model",
-    ),
-    ("no-tools", (400, 422, 500, 501), r"not support.{0,20}(tool|function)|tool.{0,40}(not support|requires --)"),
-    ("reply-limit", (400, 422), r"max_(completion_|output_)?tokens"),
-    ("refused", (400, 422), ""),
-)
+_TOO_LONG = f"the reply went past {MAX_REPLY_CHARACTERS:,} characters"
 
 
-def fault_of(error: Exception) -> Json:
-    status = getattr(error, "status_code", None)
+def _fault_of(error: Exception, params: Json) -> Json:
     message = str(getattr(error, "message", None) or error) or type(error).__name__
-    said = f"{type(error).__name__} {message} {getattr(error, 'body', '')}".lower()
-    fitting = (kind for kind, among, words in _FAULTS if (among is None or status in among) and re.search(words, said))
-    cause = re.sub(r"^(litellm\.\w+: ?|\w+Error: ?|\w+Exception( - |: ?))+", "", message).partition("\n")[0][:400]
-    prefix = f"HTTP {status}: " if status and "connect" not in said else ""
-    return {"kind": next(fitting, "passing"), "message": prefix + cause, "retry_after": _retry_after(error)}
-
-
-def _retry_after(error: Exception) -> float | None:
     response = getattr(error, "response", None)
-    for holder, name in ((error, "litellm_response_headers"), (error, "headers"), (response, "headers")):
-        headers = {key.lower(): value for key, value in dict(getattr(holder, name, None) or {}).items()}
-        if value := headers.get("retry-after"):
-            with contextlib.suppress(ValueError):
-                return max(0.0, float(value))
-            with contextlib.suppress(ValueError):
-                return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
-    return None
+    holders = (response, "headers"), (error, "headers"), (error, "litellm_response_headers")
+    headers = {key.lower(): value for one in holders for key, value in dict(getattr(*one, None) or {}).items()}
+    return {
+        "message": _without_keys(message, params)[:4000],
+        "details": f"{type(error).__name__} {getattr(error, 'body', '')}"[:4000],
+        "status": getattr(error, "status_code", None),
+        "retry_after": headers.get("retry-after", ""),
+    }
+
+
+def _without_keys(message: str, params: Json) -> str:
+    """Providers echo a key that they refuse, and a key need not look like one."""
+    named = [*os.environ.items(), *params.items(), *params.get("extra_headers", {}).items()]
+    values = [value for name, value in named if re.search(r"(?i)key|token|secret|passw|auth", name)]
+    keys = {word for value in values if isinstance(value, str) for word in value.split() if len(word) > 6}
+    for key in sorted(keys, key=len, reverse=True):
+        message = message.replace(key, "[key]")
+    return re.sub(r"(?<=://)[^/@\s]+(?=@)", "[key]", message)
 
 
 async def _streamed(litellm: Any, params: Json, tell: Callable[[Json], None]) -> Any:
@@ -81,7 +60,7 @@ async def _streamed(litellm: Any, params: Json, tell: Callable[[Json], None]) ->
                 text = "".join(filter(None, parts + [call.function.arguments for call in delta.tool_calls or ()]))
                 size, unsent = size + len(text), unsent + text
             if size > MAX_REPLY_CHARACTERS:
-                raise ValueError(f"the reply went past {MAX_REPLY_CHARACTERS:,} characters")
+                raise ValueError(_TOO_LONG)
             if time.monotonic() - sent_at > _DELTA_INTERVAL:
                 tell({"delta": unsent})
                 unsent, sent_at = "", time.monotonic()
@@ -97,9 +76,13 @@ async def _streamed(litellm: Any, params: Json, tell: Callable[[Json], None]) ->
 def _reply_of(response: Any) -> Json:
     choice, usage = response.choices[0], getattr(response, "usage", None)
     details = getattr(usage, "prompt_tokens_details", None)
+    message = choice.message.model_dump(exclude_none=True)
+    if len(str([message.get("content"), message.get("tool_calls")])) > MAX_REPLY_CHARACTERS:
+        raise ValueError(_TOO_LONG)
     return {
-        "message": choice.message.model_dump(exclude_none=True),
-        "cut_off": choice.finish_reason in ("length", "content_filter"),
+        "message": message,
+        "cut_off": choice.finish_reason == "length",
+        "refused": choice.finish_reason == "content_filter",
         "input_tokens": getattr(usage, "prompt_tokens", 0) or 0,
         "output_tokens": getattr(usage, "completion_tokens", 0) or 0,
         "cached_tokens": getattr(details, "cached_tokens", 0) or 0,
@@ -118,9 +101,9 @@ async def _answer(litellm: Any, request: Json, tell: Callable[[Json], None]) -> 
             )
         tell({"reply": _reply_of(response) | {"seconds": time.monotonic() - began}})
     except TimeoutError:
-        tell({"fault": {"kind": "passing", "message": f"no whole reply within {limit:g} s"}})
+        tell({"fault": {"message": f"no whole reply within {limit:g} s"}})
     except Exception as error:
-        tell({"fault": fault_of(error)})
+        tell({"fault": _fault_of(error, params)})
 
 
 async def _serve() -> None:

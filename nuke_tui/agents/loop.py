@@ -98,6 +98,7 @@ class Conversation(Generic[T]):
         self._tools = {tool.name: tool for tool in tools}
         self._report = report
         self._answered: Counter[str] = Counter()
+        self._this_turn: set[str] = set()
         self._sent_back = False
         self._was_cut_off = False
         self._nudges: dict[str, str] = table("nudges")
@@ -116,6 +117,8 @@ class Conversation(Generic[T]):
         raise BadRepliesError("it used up its steps or its time without a report")
 
     async def _respond(self, reply: Reply) -> T | None:
+        if reply.prompt_cut:
+            raise PromptCutError(f"the server cut the prompt to {reply.input_tokens:,} tokens; raise its context size")
         if reply.cut_off:
             # Nothing in it is used: half a list of findings would pass for a whole one.
             if self._was_cut_off:
@@ -125,14 +128,17 @@ class Conversation(Generic[T]):
             self._messages.append({"role": "user", "content": self._nudges["cut_off"]})
             return None
 
+        if reply.refused:
+            reply = Reply(message={"content": "(refused)"}, refused=True)
         self._messages.append(for_history(reply))
+        self._this_turn.clear()
         calls = calls_in(reply, list(self._tools))
         receipts = [await self._carry_out(call, number) for number, call in enumerate(calls)]
         submitted = [receipt for receipt in receipts if receipt]
         if not calls:
-            if self._report.take_prose(reply.text):
+            if not reply.refused and self._report.take_prose(reply.text):
                 return self._report.result()
-            submitted = [Receipt(fault="the reply held no report")]
+            submitted = [Receipt(fault="the model refused" if reply.refused else "the reply held no report")]
             nudge = self._nudges["no_report"].format(schema=json.dumps(self._report.schema))
             self._messages.append({"role": "user", "content": nudge})
         if not submitted:
@@ -162,7 +168,8 @@ class Conversation(Generic[T]):
 
         # The answer is part of what repeats: reading a file again after an edit is progress.
         exchange = json.dumps([call.name, call.arguments, text], sort_keys=True)
-        self._answered[exchange] += 1
+        self._answered[exchange] += exchange not in self._this_turn
+        self._this_turn.add(exchange)
         if self._answered[exchange] > 3:
             raise BadRepliesError(f"it kept repeating one call of {call.name}")
         if self._answered[exchange] > 1:

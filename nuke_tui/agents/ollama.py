@@ -2,6 +2,7 @@
 
 import json
 import os
+from http.client import HTTPException
 from typing import Any
 from urllib.request import Request, urlopen
 
@@ -16,7 +17,7 @@ def _ask(api_base: str | None, path: str, body: dict[str, str] | None = None, ti
         request = Request(f"{base.rstrip('/')}/api/{path}", data, {"Content-Type": "application/json"})
         with urlopen(request, timeout=timeout) as response:
             answer = json.load(response)
-    except (OSError, ValueError):
+    except (OSError, ValueError, HTTPException):
         return {}
     return answer if isinstance(answer, dict) else {}
 
@@ -27,10 +28,10 @@ def local_models() -> list[str]:
 
 
 def fit_to_server(model: Model) -> None:
-    """Learn the model's window and abilities. Without `num_ctx`, Ollama cuts a long prompt and says nothing."""
+    """Learn the model's window and abilities."""
     shown = _ask(model.params.get("api_base"), "show", {"model": model.name.partition("/")[2]})
     windows = [size for key, size in shown.get("model_info", {}).items() if key.endswith(".context_length")]
-    model.window = model.params.setdefault("num_ctx", min([model.window, *windows]))
+    model.window = model.params["num_ctx"] = min([model.window, *windows])
     abilities = shown.get("capabilities")
     model.tools = model.tools and (abilities is None or "tools" in abilities)
     if "thinking" not in (abilities or ()):

@@ -11,12 +11,19 @@ SUBMIT = "submit"
 _LANDMARK = re.compile(r'\{\s*["}]|</think(?:ing)?>')
 # Models put raw newlines inside strings, and nothing is lost by reading them.
 _DECODER = json.JSONDecoder(strict=False)
+_MOST_FAULTS = 500
+"""Each costs a pass over the text, so a long reply that is nothing but faults would stall the run."""
+_RUN_BY_THE_PROVIDER = "srvtoolu_"
 
 
 class Reply(Record):
     message: Message
     """Whole, as it must be sent back: providers check their thinking blocks."""
     cut_off: bool = False
+    refused: bool = False
+    """A filter stopped it, perhaps part-way."""
+    prompt_cut: bool = False
+    """The server dropped a part of the prompt."""
     input_tokens: int = 0
     output_tokens: int = 0
     cached_tokens: int = 0
@@ -56,7 +63,7 @@ def object_in(text: str) -> dict[str, Any] | None:
     if re.match(r"\s*<think", text) and "</think" not in text:
         return None
     found: list[tuple[int, dict[str, Any]]] = []
-    broken, at = 0, 0
+    broken, faults, at = 0, 0, 0
     while mark := _LANDMARK.search(text, at):
         at = mark.end()
         if mark[0].startswith("<"):
@@ -66,8 +73,10 @@ def object_in(text: str) -> dict[str, Any] | None:
             value, at = _DECODER.raw_decode(text, mark.start())
             found.append((at - mark.start(), value))
         except json.JSONDecodeError as error:
-            broken, at = max(broken, error.pos - mark.start()), max(at, error.pos)
-        except RecursionError:
+            broken, faults, at = max(broken, error.pos - mark.start()), faults + 1, max(at, error.pos)
+            if faults > _MOST_FAULTS:
+                return None
+        except (RecursionError, ValueError):
             return None
     size, value = max(found, key=lambda entry: entry[0], default=(0, None))
     # A longer object that is broken was the real report, and what parsed is only a piece or an example.
@@ -75,8 +84,8 @@ def object_in(text: str) -> dict[str, Any] | None:
 
 
 def calls_in(reply: Reply, tools: list[str]) -> list[ToolCall]:
-    if native := reply.message.get("tool_calls"):
-        functions = [(call.get("id") or "", call.get("function", {})) for call in native]
+    native = [(call.get("id") or "", call.get("function", {})) for call in reply.message.get("tool_calls") or ()]
+    if functions := [(name, f) for name, f in native if not name.startswith(_RUN_BY_THE_PROVIDER)]:
         return [ToolCall(name, f.get("name") or "", _as_object(f.get("arguments", ""))) for name, f in functions]
     written = object_in(reply.text)
     if written is None:
@@ -93,8 +102,8 @@ def for_history(reply: Reply) -> Message:
     if calls := message.get("tool_calls"):
         message["tool_calls"] = [
             call
-            if _as_object(call["function"].get("arguments"))
-            else call | {"function": call["function"] | {"arguments": "{}"}}
+            if _as_object(call.get("function", {}).get("arguments"))
+            else call | {"function": call.get("function", {}) | {"arguments": "{}"}}
             for call in calls
         ]
     elif not reply.text.strip():

@@ -5,15 +5,36 @@ from typing import Any
 
 from nuke_tui.agents.catalog import Model
 from nuke_tui.agents.replies import Message
+from nuke_tui.domain.text import tokens_in
 from nuke_tui.resources import table
 
 _MARK = {"type": "ephemeral"}
 
 
 def size_of(messages: list[Message], tools: list[dict[str, Any]]) -> int:
-    """In characters."""
-    calls = [call for message in messages for call in message.get("tool_calls", ())]
-    return sum(len(message.get("content") or "") for message in messages) + len(json.dumps([tools, calls]))
+    """In bytes, which follow tokens more closely than characters do: one of Chinese is about a token."""
+    rest = [message.get(key, ()) for message in messages for key in ("tool_calls", "reasoning_content")]
+    texts = [message.get("content") or "" for message in messages]
+    return sum(len(text.encode(errors="replace")) for text in texts) + len(json.dumps([tools, *filter(None, rest)]))
+
+
+def fitted(messages: list[Message], tools: list[dict[str, Any]], room: int) -> list[Message]:
+    """The conversation without as many of its oldest tool results as it takes to fit. Its opening stays whole."""
+    messages, note = list(messages), table("nudges")["dropped"]
+    turns = [at for at, message in enumerate(messages) if message["role"] == "assistant"]
+    for at in range(turns[0], len(messages)) if turns else ():
+        if size_of(messages, tools) <= room:
+            break
+        if at not in turns and len(messages[at]["content"]) > len(note):
+            messages[at] = messages[at] | {"content": note}
+    return messages
+
+
+def was_cut(messages: list[Message], counted: int) -> bool:
+    """Some local servers drop the part of a prompt that does not fit, and only their token count shows it."""
+    # Runs of white space or of one character pack into very few tokens, so they are not counted.
+    words = (word for message in messages for word in (message.get("content") or "").split())
+    return 0 < counted < 0.6 * tokens_in(sum(min(len(word), 12) + 1 for word in words))
 
 
 def request(

@@ -1,40 +1,30 @@
 """A run's agents: each is asked once, however often the run is resumed."""
 
 import asyncio
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from pydantic import BaseModel
 
-from nuke_tui.agents.catalog import Model, resolve_model
-from nuke_tui.agents.loop import (
-    MAX_STEPS,
-    AgentError,
-    BadRepliesError,
-    Conversation,
-    PromptCutError,
-    Report,
-    TooBigError,
-    offers,
-)
+from nuke_tui.agents.catalog import Model, check_keys, resolve_model
+from nuke_tui.agents.loop import MAX_STEPS, AgentError, BadRepliesError, Conversation, Report, offers
 from nuke_tui.agents.replies import Message, Reply, calls_in
 from nuke_tui.agents.tools import Tool
 from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.events.agents import AgentEnded, AgentStarted
 from nuke_tui.domain.modes import Tier
-from nuke_tui.domain.text import one_line, tokens_in
-from nuke_tui.engine.dispatch import Activity, Dispatcher, HaltedError, Line, narrow
+from nuke_tui.domain.text import one_line
+from nuke_tui.engine.dispatch import Activity, Dispatcher, HaltedError, Line
 from nuke_tui.engine.prefixes import Prefix
-from nuke_tui.engine.purse import OverBudgetError
 from nuke_tui.engine.steps import Steps
+from nuke_tui.engine.streak import Streak
 from nuke_tui.settings.schema import Settings
 from nuke_tui.store.archive import Archive
 from nuke_tui.store.log import EventLog
 
 T = TypeVar("T", bound=BaseModel)
-_FAILURES_IN_A_ROW = 4
+_LAST = 1_000_000
 
 
 @dataclass(kw_only=True)
@@ -76,14 +66,14 @@ class Crew:
         self._models: dict[str, Model] = {}
         self._running: dict[str, asyncio.Task[BaseModel]] = {}
         self._restarting: set[str] = set()
-        self._last_report = 0.0
-        self._failures = 0
+        self._streak = Streak()
 
     def model(self, choice: Tier | str) -> Model:
         name = self._settings.model_name(choice) if isinstance(choice, Tier) else choice
         if name is None:
             raise NukeError("No model is set. Name one with --model, or set NUKE_MODEL.")
         if name not in self._models:
+            check_keys(self._settings, [name])
             self._models[name] = resolve_model(self._settings, name)
         return self._models[name]
 
@@ -123,21 +113,23 @@ class Crew:
             if (asking := asyncio.current_task()) and asking.cancelling():
                 raise
             restart = job.id in self._restarting
-            self._restarting.discard(job.id)
             self._log.append(AgentEnded(id=job.id, status="failed", result="stopped by a person", spoiled=restart))
             if not restart:
                 raise AgentError("a person stopped it") from None
         except AgentError as error:
             spoiled = isinstance(error, BadRepliesError)
             self._log.append(AgentEnded(id=job.id, status="failed", result=one_line(str(error), 400), spoiled=spoiled))
-            self._count_failure(line, error)
+            if not job.web_search:
+                why = self._streak.add(error, job.material or job.task, line.began or 0)
+                self.calls.halted = self.calls.halted or why
             raise
         else:
-            self._last_report, self._failures = time.monotonic(), 0
+            self._streak.end()
             self._log.append(AgentEnded(id=job.id, status="done", result=report.describe(result)))
             self._steps.put(f"agent {job.id}", result)
         finally:
             del self._running[job.id], self.live[job.id]
+            self._restarting.discard(job.id)
 
     def _start(self, job: Job[T], report: Report[T]) -> Line:
         model, earlier = self.model(job.model), self._log.state.agents.get(job.id)
@@ -148,7 +140,9 @@ class Crew:
             AgentStarted(id=job.id, role=job.role, seat=seat, round=job.round, model=model.name, attempt=attempt)
         )
         conversation, tools = self._log.state.agents[job.id].conversation, offers(job.tools, report)
-        return Line(job.id, job.role, conversation, model, tools, job.priority, job.share, job.prefix, job.web_search)
+        # What went wrong before may go wrong again, and must not stop the run ahead of the work that is untried.
+        priority = job.priority + (_LAST if earlier and earlier.spoiled else 0)
+        return Line(job.id, job.role, conversation, model, tools, priority, job.share, job.prefix, job.web_search)
 
     async def _converse(self, job: Job[T], line: Line, report: Report[T]) -> T:
         stored = await self._archive.replies(line.conversation)
@@ -159,28 +153,9 @@ class Crew:
             replayed = turn < len(stored)
             reply = Reply.model_validate_json(stored[turn]) if replayed else await self.calls.send(line, messages, turn)
             turn += 1
-            _check_whole_prompt(line.model, messages, reply)
             for first in calls_in(reply, [tool.name for tool in job.tools])[:1]:
                 subject = next((value for value in (first.arguments or {}).values() if isinstance(value, str)), "")
                 line.activity.doing = one_line(f"{first.name} {subject}", 60)
             return reply
 
         return await Conversation(job.opening, job.tools, report).run(call, job.max_steps)
-
-    def _count_failure(self, line: Line, error: AgentError) -> None:
-        """Stop the run when agents fail one after another and none succeeds meanwhile."""
-        handled = isinstance(error, HaltedError | OverBudgetError) or type(error) in (TooBigError, PromptCutError)
-        if not handled and not line.web_search and (line.began or 0) > self._last_report:
-            self._failures += 1
-            if self._failures >= _FAILURES_IN_A_ROW:
-                self.calls.halted = self.calls.halted or f"{self._failures} agents in a row failed: {error}"
-
-
-def _check_whole_prompt(model: Model, messages: list[Message], reply: Reply) -> None:
-    """Some local servers drop the part of a prompt that does not fit, and only their token count shows it."""
-    texts = [message.get("content") or "" for message in messages]
-    # Runs of white space or of one character pack into very few tokens, so they are not counted.
-    sent = tokens_in(sum(min(len(word), 12) + 1 for text in texts for word in text.split()))
-    if 0 < reply.input_tokens < sent * 0.6:
-        narrow(model, sum(map(len, texts)), model.reply_tokens)
-        raise PromptCutError(f"the server cut the prompt: it counted {reply.input_tokens:,} of some {sent:,} tokens")

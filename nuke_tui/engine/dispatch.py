@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,9 +10,10 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_aft
 
 from nuke_tui.agents import wire
 from nuke_tui.agents.catalog import Model
-from nuke_tui.agents.gateway import ProviderError, gateway
-from nuke_tui.agents.loop import AgentError, TooBigError
-from nuke_tui.agents.replies import Message, Reply
+from nuke_tui.agents.faults import ProviderError
+from nuke_tui.agents.gateway import gateway
+from nuke_tui.agents.loop import AgentError, BadRepliesError, TooBigError
+from nuke_tui.agents.replies import Message, Reply, calls_in
 from nuke_tui.domain.events.agents import CallDelayed, CallFinished
 from nuke_tui.domain.text import one_line, tokens_in
 from nuke_tui.domain.usage import Usage
@@ -26,6 +28,7 @@ from nuke_tui.store.log import EventLog
 _ATTEMPTS = 4
 _RATE_ATTEMPTS = 12
 _LONGEST_WAIT = 900
+_LEAST_REPLY_LIMIT = 1024
 _SEARCH_CHARACTERS = 150_000
 """What a provider's own web search may add to a request, and bill as input."""
 _LIVE_CHARACTERS = 8000
@@ -72,7 +75,9 @@ class _Call:
     leading: asyncio.Event | None = None
     followed: bool = False
     params: dict[str, Any] = field(default_factory=dict)
-    """As last sent. Other calls may have corrected the model's limits since."""
+    """As last sent, like the two sizes. Other calls may have corrected the model's limits since."""
+    size: int = 0
+    max_tokens: int = 0
 
     def on_delta(self, text: str) -> None:
         activity = self.line.activity
@@ -90,7 +95,9 @@ class Dispatcher:
         self._archive = archive
         self._masker = masker
         self._watched = watched
-        self._purse = Purse(log.state)
+        self._purse = Purse(log)
+        # Ollama queues what it cannot serve at once, and time in its queue would count against the time limit.
+        self._ollama = Slots(start=1, most=1 if settings.jobs == Settings().jobs else settings.jobs)
         self._cache = CacheWatch(log)
         self._backoff = wait_exponential_jitter(
             multiplier=settings.retry_wait, max=60, exp_base=3, jitter=settings.retry_wait
@@ -116,14 +123,25 @@ class Dispatcher:
     async def _in_a_slot(self, call: _Call) -> Reply:
         # A rate limit sends a call back to the queue. After any other fault it keeps its slot while it waits,
         # so that a provider that is down meets a few agents and not all of them.
-        async with self.slots.take(call.line.priority):
-            call.line.began = call.line.began or time.monotonic()
-            reply: Reply = await self._retrying(call.line, "passing", _ATTEMPTS)(self._attempt, call)
+        line = call.line
+        line.activity.doing, line.activity.until = "queued", 0.0
+        async with (
+            self._ollama.take(line.priority) if line.model.ollama else nullcontext(),
+            self.slots.take(line.priority),
+        ):
+            line.began = line.began or time.monotonic()
+            reply: Reply = await self._retrying(line, "passing", _ATTEMPTS)(self._attempt, call)
+            if not reply.cut_off and calls_in(reply, []):
+                (self._ollama if line.model.ollama else self.slots).grow()
             return reply
 
     def _retrying(self, line: Line, kind: str, attempts: int) -> AsyncRetrying:
         def fault(state: RetryCallState) -> Any:
             return state.outcome and state.outcome.exception()
+
+        def may_pass(error: BaseException) -> bool:
+            fits = isinstance(error, ProviderError) and error.kind == kind and (error.retry_after or 0) <= _LONGEST_WAIT
+            return fits and not self.halted
 
         def announce(state: RetryCallState) -> None:
             seconds, why = state.upcoming_sleep, "rate limited" if kind == "rate" else self._cause(fault(state))
@@ -133,9 +151,7 @@ class Dispatcher:
                 self.slots.hold(seconds)
 
         return AsyncRetrying(
-            retry=retry_if_exception(
-                lambda e: isinstance(e, ProviderError) and e.kind == kind and (e.retry_after or 0) <= _LONGEST_WAIT
-            ),
+            retry=retry_if_exception(may_pass),
             wait=lambda state: self._backoff(state) if fault(state).retry_after is None else fault(state).retry_after,
             stop=stop_after_attempt(1 if line.web_search else attempts),
             before_sleep=announce,
@@ -144,28 +160,32 @@ class Dispatcher:
 
     async def _attempt(self, call: _Call) -> Reply:
         line, model = call.line, call.line.model
-        size = wire.size_of(call.messages, line.tools)
+        messages = wire.fitted(call.messages, line.tools, model.room)
+        size = call.size = wire.size_of(messages, line.tools)
         if size > model.room:
             raise TooBigError(f"the request does not fit the window of {model.name} ({model.window:,} tokens)")
         async with self._purse.reserve(model, size + _SEARCH_CHARACTERS * line.web_search, line.share) as max_tokens:
             if self.halted:
                 raise HaltedError(self.halted)
             header = f"{line.role} {line.conversation}"
-            params = call.params = wire.request(model, header, call.messages, line.tools, 2 if line.prefix else 1)
-            params |= {"max_tokens": max_tokens, "stream": self._watched or call.leading is not None}
+            params = call.params = wire.request(model, header, messages, line.tools, 2 if line.prefix else 1)
+            call.max_tokens = max_tokens
+            params |= {model.limit_name: max_tokens, "stream": self._watched or call.leading is not None}
             params |= {"web_search_options": {}} if line.web_search else {}
             line.activity.doing, line.activity.until, line.activity.stream = "thinking", 0.0, ""
             reply = await gateway().complete(params, model.timeout, call.on_delta)
-            self.slots.grow()
+            if wire.was_cut(messages, reply.input_tokens):
+                reply = reply.model_copy(update={"prompt_cut": True})
+                model.narrow(reply.input_tokens * 4 / 3)
             self._cache.observe(model, reply, call.followed)
-            await self._record(call, reply, size)
+            await self._record(call, reply)
         return reply
 
-    async def _record(self, call: _Call, reply: Reply, size: int) -> None:
+    async def _record(self, call: _Call, reply: Reply) -> None:
         line, prices = call.line, call.line.model.prices
         # A server that reports no usage must not be free in the budget's eyes.
         sent, received = (
-            reply.input_tokens or tokens_in(size),
+            reply.input_tokens or tokens_in(call.size),
             reply.output_tokens or tokens_in(len(str(reply.message))),
         )
         usage = Usage(
@@ -187,21 +207,21 @@ class Dispatcher:
         if line.web_search:
             raise AgentError(cause)
         if error.kind == "overflow":
-            narrow(model, wire.size_of(call.messages, line.tools), call.params["max_tokens"])
+            # A refused request costs nothing, so small steps find the limit without giving away room.
+            model.narrow(0.9 * (call.size / 3 + call.max_tokens))
         elif error.kind == "no-tools" and "tools" in call.params:
             model.tools = False
-        elif error.kind == "reply-limit" and call.params["max_tokens"] > 4096:
-            model.max_tokens = min(model.max_tokens, max(4096, call.params["max_tokens"] // 2))
+        elif error.kind == "limit-name" and "max_tokens" in call.params:
+            model.limit_name = "max_completion_tokens"
+        elif error.kind == "reply-limit" and call.max_tokens > _LEAST_REPLY_LIMIT:
+            model.max_tokens = min(model.max_tokens, max(_LEAST_REPLY_LIMIT, call.max_tokens // 2))
         elif error.kind == "fatal" or (error.retry_after or 0) > _LONGEST_WAIT:
             self.halted = self.halted or cause
             raise HaltedError(cause)
+        elif error.kind == "refused":
+            raise BadRepliesError(cause)
         else:
             raise AgentError(cause)
 
     def _cause(self, error: ProviderError) -> str:
         return one_line(self._masker.mask(str(error)), 300)
-
-
-def narrow(model: Model, characters: int, reply_tokens: int) -> None:
-    """A request of this size was too much for the model, whatever its window was said to be."""
-    model.window = min(model.window, int(0.7 * (characters / 3 + reply_tokens)))

@@ -7,8 +7,10 @@ from contextlib import asynccontextmanager
 from nuke_tui.agents.catalog import Model
 from nuke_tui.agents.loop import AgentError
 from nuke_tui.domain.errors import NukeError
-from nuke_tui.domain.state import State
+from nuke_tui.domain.events import Event
+from nuke_tui.domain.events.run import LimitsChanged
 from nuke_tui.domain.usage import Budget
+from nuke_tui.store.log import EventLog
 
 READING_SHARE = 0.8
 """Finding may take this much of the budget. The rest is held back for judging and the report."""
@@ -31,10 +33,15 @@ def check_budget(budget: Budget | None, models: Iterable[Model]) -> None:
 class Purse:
     """A call starts only when the most that it could cost is left, beside that of the calls in flight."""
 
-    def __init__(self, state: State) -> None:
-        self._state = state
+    def __init__(self, log: EventLog) -> None:
+        self._state = log.state
         self._in_flight: list[float] = []
         self._settled = asyncio.Event()
+        log.listeners.append(self._notice)
+
+    def _notice(self, event: Event) -> None:
+        if isinstance(event, LimitsChanged):
+            self._settled.set()
 
     @asynccontextmanager
     async def reserve(self, model: Model, characters: int, share: float) -> AsyncIterator[int]:

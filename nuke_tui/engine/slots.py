@@ -45,6 +45,11 @@ class Slots:
     def grow(self) -> None:
         self.limit = min(self._most, self.limit + (1 / self.limit if self._objected else 1))
 
+    def cap(self, most: int) -> None:
+        """Never grow past `most`, whatever the settings allow."""
+        self._most = min(self._most, most)
+        self.limit = min(self.limit, self._most)
+
     def hold(self, seconds: float) -> None:
         """Start nothing for a while. Calls that are refused together halve the limit once."""
         if not self.held_until:

@@ -6,7 +6,7 @@ import zlib
 from typing import Any, NamedTuple
 
 from nuke_tui.domain.text import digest
-from nuke_tui.store.log import EventLog
+from nuke_tui.store.log import EventLog, StoreError
 
 Message = dict[str, Any]
 _PUT_BLOB = "INSERT OR IGNORE INTO blobs VALUES (?, ?)"
@@ -23,7 +23,10 @@ def _packed(text: str) -> bytes:
 
 
 def _unpacked(data: bytes) -> str:
-    return zlib.decompress(data).decode()
+    try:
+        return zlib.decompress(data).decode()
+    except (zlib.error, TypeError) as error:
+        raise StoreError(f"A text in the run's database is damaged ({error}). Start a new run.") from error
 
 
 class Archive:

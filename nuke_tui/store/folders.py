@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -16,9 +17,11 @@ if TYPE_CHECKING:
 
 HOME = ".nuke"
 SUMMARY = "summary.json"
-_DATABASE = "run.db"
+DATABASE = "run.db"
 _LOCK = "run.lock"
 Summary = dict[str, Any]
+_SHAPE: dict[str, type] = {"started": float, "trail": list}
+_SHAPE |= dict.fromkeys(("workflow", "mode", "status"), str) | dict.fromkeys(("usage", "open", "coverage"), dict)
 
 
 def home(root: Path, name: str = HOME) -> Path:
@@ -64,15 +67,20 @@ def shown(folder: Path, root: Path) -> str:
 def run_folders(root: Path) -> list[Path]:
     folder = home(root)
     runs = folder.iterdir() if folder.is_dir() else ()
-    return [run for run in runs if not run.is_symlink() and (run / _DATABASE).is_file()]
+    return [run for run in runs if not run.is_symlink() and (run / DATABASE).is_file()]
 
 
-def read_summary(folder: Path) -> Summary | None:
-    try:
-        summary = json.loads((folder / SUMMARY).read_bytes())
-    except (OSError, ValueError):
-        return None
-    return summary if isinstance(summary, dict) and "started" in summary else None
+def read_summary(folder: Path) -> Summary:
+    """A run whose summary is lost is still listed: left out, an older run would pass for the latest."""
+    with suppress(OSError, ValueError):
+        stored = json.loads((folder / SUMMARY).read_bytes())
+        if isinstance(stored, dict) and all(isinstance(stored.get(key), kind) for key, kind in _SHAPE.items()):
+            return stored
+    from nuke_tui.domain.state import State
+    from nuke_tui.domain.summary import summary
+
+    blank = summary(State(started=(folder / DATABASE).stat().st_mtime), None)
+    return blank | {"reason": f"its {SUMMARY} is missing or damaged; `nuke-tui show {folder.name}` reads its log"}
 
 
 def history(root: Path) -> list[Summary]:
@@ -81,8 +89,7 @@ def history(root: Path) -> list[Summary]:
         summary
         | {"run": folder.name, "run_dir": f"{HOME}/{folder.name}"}
         | {"live": summary.get("status") == "interrupted" and is_live(folder)}
-        for folder in run_folders(root)
-        if (summary := read_summary(folder))
+        for folder, summary in ((folder, read_summary(folder)) for folder in run_folders(root))
     ]
     return sorted(summaries, key=lambda summary: summary["started"], reverse=True)
 
@@ -97,7 +104,7 @@ def find_run(
             raise NukeError(f"There is no {wanted} in {root / HOME}. `nuke-tui audit` starts one.")
         return root / str(latest["run_dir"])
     for folder in (home(root) / name, Path(name), root / name):
-        if (folder / _DATABASE).is_file():
+        if (folder / DATABASE).is_file():
             return folder.resolve()
     matches = sorted(folder for folder in run_folders(root) if folder.name.startswith(name))
     if len(matches) > 1:
@@ -107,24 +114,30 @@ def find_run(
     return matches[0]
 
 
-def own(folder: Path, patience: float = 0.5) -> "BaseFileLock":
-    """Take the run. The system drops the lock with its process, so none is ever stale."""
-    from filelock import FileLock, Timeout
+def _lock(folder: Path) -> "BaseFileLock":
+    from filelock import FileLock
 
-    lock = FileLock(folder / _LOCK, thread_local=False)
+    return FileLock(folder / _LOCK, thread_local=False)
+
+
+def own(folder: Path) -> "BaseFileLock":
+    """Take the run. The system drops the lock with its process, so none is ever stale."""
+    lock = _lock(folder)
     try:
-        lock.acquire(timeout=patience)
-    except Timeout:
+        # Long enough to outlast another process's `is_live`.
+        lock.acquire(timeout=0.5)
+    except TimeoutError:
         raise NukeError(f"Another process is running {folder.name}. `nuke-tui show` watches it.") from None
+    except OSError as error:
+        raise NukeError(f"Cannot write to {folder}: {error.strerror}") from error
     return lock
 
 
 def is_live(folder: Path) -> bool:
     try:
         if (folder / _LOCK).exists():
-            own(folder, patience=0).release()
-    except NukeError:
-        return True
-    except OSError:
-        return False
+            with _lock(folder).acquire(timeout=0):
+                pass
+    except OSError as error:
+        return isinstance(error, TimeoutError)
     return False

@@ -17,13 +17,12 @@ from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.events import KINDS, Event, fold
 from nuke_tui.domain.state import State
 from nuke_tui.store.database import connect
+from nuke_tui.store.folders import DATABASE as DATABASE
 from nuke_tui.store.migrations import RUN
 
-DATABASE = "run.db"
 
-
-class StoreError(Exception):
-    """The run could not be saved, as on a full disk. What was saved before is whole."""
+class StoreError(NukeError):
+    """The run could not be read or saved, as on a full disk. What was saved before is whole."""
 
 
 class EventLog:
@@ -81,7 +80,7 @@ class EventLog:
                 try:
                     self._take(at, KINDS[kind].model_validate_json(data))
                 except (KeyError, ValidationError) as error:
-                    raise NukeError(
+                    raise StoreError(
                         f"Cannot read event {seq} ({kind}) of {self.folder}: it is damaged, or from a newer nuke-tui."
                     ) from error
 

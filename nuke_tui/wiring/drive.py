@@ -13,7 +13,6 @@ from nuke_tui.engine.publishing import keep_published, publish
 from nuke_tui.engine.questions import WaitingError
 from nuke_tui.engine.run import Run
 from nuke_tui.settings.writing import write_atomically
-from nuke_tui.store.log import StoreError
 from nuke_tui.workflows import reports, workflow
 
 
@@ -30,13 +29,8 @@ async def drive(run: Run) -> Outcome:
         outcome = await workflow(run.state.workflow).conduct(run)
     except WaitingError as error:
         outcome = Outcome(status=Status.WAITING, reason=str(error))
-    except (NukeError, StoreError, OSError) as error:
-        outcome = Outcome(status=Status.INCOMPLETE, reason=run.masker.mask(str(error)))
     except Exception as error:
-        with suppress(OSError):
-            write_atomically(run.folder / "crash.log", run.masker.mask(traceback.format_exc()))
-        reason = f"a fault in nuke-tui ({error!r}); crash.log in the run's folder has the details"
-        outcome = Outcome(status=Status.INCOMPLETE, reason=run.masker.mask(reason))
+        outcome = _after(error, run)
     finally:
         ending = asyncio.ensure_future(_end(run, outcome, helpers))
         try:
@@ -49,10 +43,9 @@ async def drive(run: Run) -> Outcome:
 async def _meet_models(run: Run) -> None:
     if run.state.plan.models:
         gateway()
-    for model in {model.name: model for model in map(run.crew.model, run.state.plan.models)}.values():
+    for model in {id(model): model for model in map(run.crew.model, run.state.plan.models)}.values():
         if model.ollama:
             await asyncio.to_thread(fit_to_server, model)
-            run.crew.calls.slots.limit = 1
 
 
 async def _end(run: Run, outcome: Outcome, helpers: list[asyncio.Task[None]]) -> None:
@@ -64,6 +57,19 @@ async def _end(run: Run, outcome: Outcome, helpers: list[asyncio.Task[None]]) ->
             await run.log.refresh()
             run.emit(RunEnded(outcome=outcome))
             await run.log.flush()
-            await publish(run.log, reports(run.state.workflow).files)
-    except (StoreError, OSError) as error:
-        run.state.outcome = Outcome(status=Status.INCOMPLETE, reason=f"{error}. Make room, then resume it")
+            try:
+                await publish(run.log, reports(run.state.workflow).files)
+            except Exception as error:
+                # Left as finished, it could not be resumed, and its files would never be written.
+                run.emit(RunEnded(outcome=_after(error, run)))
+    except Exception as error:
+        run.state.outcome = _after(error, run)
+
+
+def _after(error: Exception, run: Run) -> Outcome:
+    reason = str(error)
+    if not isinstance(error, NukeError | OSError):
+        with suppress(OSError):
+            write_atomically(run.folder / "crash.log", run.masker.mask(traceback.format_exc()))
+        reason = f"a fault in nuke-tui ({error!r}); crash.log in the run's folder has the details"
+    return Outcome(status=Status.INCOMPLETE, reason=run.masker.mask(reason))

@@ -26,7 +26,7 @@ from nuke_tui.settings.files import load_settings
 from nuke_tui.settings.schema import Settings
 from nuke_tui.store import folders
 from nuke_tui.store.archive import Archive
-from nuke_tui.store.log import DATABASE, EventLog
+from nuke_tui.store.log import EventLog
 from nuke_tui.workflows import workflow
 
 
@@ -76,7 +76,7 @@ class Resumption(Invocation):
     async def open(self, *, attended: bool) -> Run:
         """Take the run, for `drive`."""
         # Its settings say where the source and the keys are sent.
-        if await asyncio.to_thread(is_committed, self.root, self.folder / DATABASE):
+        if await asyncio.to_thread(is_committed, self.root, self.folder / folders.DATABASE):
             raise NukeError(f"{self.folder.name} is committed to the repository, so it can be shown but not resumed.")
         run = await _own(self, self.folder, attended, self._settings)
         state, settings = run.state, run.settings
@@ -96,12 +96,20 @@ class Resumption(Invocation):
         settings = load_settings(self.flags, state.options)
         if state.outcome and state.workflow == "audit" and not state.plan.models and self.flags.get("model"):
             raise NukeError(f"{state.name} was planned without a model. Start a new audit with --model.")
+        if "api_base" not in state.options and state.plan.models and not settings.api_base:
+            # Without it, the source would go to the provider's own host.
+            raise NukeError(
+                f"The address of {state.name}'s model was not stored, as it may hold a password. Give --api-base again."
+            )
         waiting = [question.id for question in state.waiting]
         if unknown := self.answers.keys() - waiting:
             raise NukeError(
                 f"{some(sorted(unknown))} is not waiting for an answer. Waiting: {some(waiting) or 'none'}."
             )
-        _check_models(settings, state.plan, settings.budget if self.flags.get("budget") else state.budget)
+        budget = settings.budget if self.flags.get("budget") else state.budget
+        _check_models(settings, state.plan, budget)
+        if budget and budget.unit == "usd" and state.usage.cost_usd is None:
+            raise NukeError(f"What {state.name} has cost so far is unknown. Give the budget in tokens, as --budget 3M.")
         return settings
 
 

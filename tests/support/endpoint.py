@@ -1,4 +1,4 @@
-"""A scripted model on loopback, in the OpenAI and the Anthropic wire format. Only the model is fake."""
+"""A scripted model on loopback, in the OpenAI, Anthropic and Ollama wire formats. Only the model is fake."""
 
 import json
 import re
@@ -77,6 +77,13 @@ class Reply:
     """Close the connection before the reply's end."""
     midway: object = None
     """Called once a streamed reply has begun."""
+    refused: bool = False
+    thinking: str | None = None
+    usage: bool = True
+    searched: str | None = None
+    """A query that the provider's own web search ran."""
+    raw: bytes | None = None
+    """The whole body, instead of one in the wire format."""
 
 
 def call(name, **arguments):
@@ -128,6 +135,8 @@ class Endpoint:
         self.crashes = []
         self.closing = threading.Event()
         """A script that should stall waits for this."""
+        self.ollama = {"model_info": {"scripted.context_length": 16384}, "capabilities": ["completion", "tools"]}
+        """What an Ollama server says of its model."""
         self._scripts = {}
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.endpoint = self
@@ -179,6 +188,11 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         endpoint = self.server.endpoint
         raw = self.rfile.read(int(self.headers["Content-Length"]))
+        if self.path == "/api/show":
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps(endpoint.ollama).encode())
+            return
         role, _, agent = self.headers.get("X-Nuke-Agent", "").partition(" ")
         request = Request(role, agent, json.loads(raw), dict(self.headers), self.path)
         try:
