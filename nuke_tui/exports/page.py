@@ -1,0 +1,33 @@
+"""One HTML file that needs nothing else: it has no script, and its own policy forbids it to load anything."""
+
+from datetime import UTC, datetime
+
+from nuke_tui.domain import describe
+from nuke_tui.domain.coverage import lenses_run
+from nuke_tui.domain.findings import Severity
+from nuke_tui.domain.scorecard import FORMULA, scorecard
+from nuke_tui.domain.state import State
+from nuke_tui.domain.text import plain
+from nuke_tui.exports.excerpts import excerpts
+from nuke_tui.exports.overview import Overview, marks
+from nuke_tui.resources.markdown import CODE_SPAN
+from nuke_tui.resources.templates import render
+
+
+def page(state: State, texts: dict[str, str]) -> str:
+    """`texts` are the run's frozen files, whose secrets are masked."""
+    findings, lenses = state.findings.values(), lenses_run(state)
+    html = render(
+        "exports/report.html",
+        state=state,
+        overview=Overview(state),
+        describe=describe,
+        marks=marks,
+        code_spans=CODE_SPAN.split,
+        severities=list(Severity),
+        started=f"{datetime.fromtimestamp(state.started, UTC):%Y-%m-%d %H:%M} UTC",
+        scores=scorecard(lenses, findings, state.plan.lines) if lenses and state.plan.models else [],
+        formula=FORMULA,
+        excerpts=excerpts((site for finding in findings for site in finding.sites), texts),
+    )
+    return plain(html)
