@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from nuke_tui.domain.comparison import NEW, PERSISTING
 from nuke_tui.domain.findings import Finding, Severity, Verdict
 from nuke_tui.domain.plan import Estimate, Plan
 from nuke_tui.domain.state import State
@@ -34,6 +35,7 @@ def plan_rows(plan: Plan) -> list[tuple[str, str]]:
         ],
         "Skills": [some(f"{skill.name} ({some(skill.file_types, 3)})" for skill in stack.skills)],
         "Wave": _wave_lines(plan),
+        "Reused": [f"{counted(plan.reused, 'reading')} from earlier runs; --fresh reads all" if plan.reused else ""],
         "Models": _model_lines(plan),
         "Estimate": _estimate_lines(plan.estimate) if plan.estimate else [],
         "Budget": [_budget_line(plan)],
@@ -110,6 +112,22 @@ def ledger_counts(state: State) -> str:
     if invalid := sum(len(current.invalid) for current in state.rounds.values()):
         parts.append(f"{invalid} invalid (see rounds.md)")
     return " · ".join(parts)
+
+
+def novelty(state: State) -> str:
+    """How the ledger compares with the previous audit's; empty for a first audit."""
+    counts = Counter(label for finding in state.findings.values() for label in finding.labels)
+    if not (counts[NEW] or counts[PERSISTING] or state.gone):
+        return ""
+    return f"{counts[NEW]} new · {counts[PERSISTING]} persisting · {len(state.gone)} gone"
+
+
+def reuse(state: State) -> str:
+    first = state.rounds.get(1)
+    if not (first and first.recalled):
+        return ""
+    total = sum(len(seat.packs) for seat in first.wave.seats)
+    return f"{len(first.recalled):,} of {counted(total, 'first reading')} came from earlier runs"
 
 
 def trail_line(trail: list[int]) -> str:

@@ -85,7 +85,8 @@ class Candidate(Record):
     trace: list[Filled] = Field(min_length=1)
     fix: Filled
     refutation: Filled
-    older: bool = False
+    older: bool | None = None
+    """Under a diff scope, whether the fault was there before the change."""
     auto_fixable: bool = False
     fix_confidence: Literal["high", "medium", "low"] | None = None
 
@@ -121,6 +122,13 @@ class Finding(Candidate):
     """The seats or analyzers that reported it."""
     symbol: str = ""
     fingerprint: str = ""
+    code: str = ""
+    """A hash of the code that it cites."""
+    reach: float = 1.0
+    """Higher for product code that much else depends on, and for many sites."""
+    by_analyzer: bool = False
+    was: str = ""
+    """The id that it had in an earlier run, and gets back if it is judged the same way again."""
     verdict: Verdict = Verdict.UNJUDGED
     judge: str = ""
     reason: str = ""
@@ -140,6 +148,10 @@ class Finding(Candidate):
     @property
     def open(self) -> bool:
         return self.disposition is Disposition.OPEN
+
+    @property
+    def reproduced(self) -> bool:
+        return self.proof is not None and self.proof.result == "reproduced"
 
     @property
     def digest_line(self) -> str:

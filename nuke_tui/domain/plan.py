@@ -119,6 +119,9 @@ class Plan(Record):
     base: str | None = None
     stack: Stack = Stack()
     wave: Wave = Wave(seats=[], packs=[])
+    pack_hashes: dict[str, str] = {}
+    reused: int = 0
+    """How many of the wave's readings are remembered from earlier runs."""
     roles: dict[str, Tier] = {}
     models: dict[Tier, str] = {}
     """Empty when no model takes part."""

@@ -66,6 +66,8 @@ class Round(Part):
     wave: Wave
     read: set[tuple[str, str]] = field(default_factory=set)
     """Each (seat, pack) that ended in a valid report."""
+    recalled: set[tuple[str, str]] = field(default_factory=set)
+    """Those of them that an earlier run paid for."""
     reported: dict[str, int] = field(default_factory=dict)
     """How many candidates each seat has reported so far."""
     filed: set[str] = field(default_factory=set)
@@ -111,6 +113,10 @@ class State(Part):
     issued: Counter[str] = field(default_factory=Counter)
     """How many ids of each letter have been given out."""
     ledger_version: int = 0
+    decided: set[str] = field(default_factory=set)
+    """The keys of the findings that have had a decision, even one that was taken back."""
+    gone: list[Finding] = field(default_factory=list)
+    """What the previous audit of this code held, and this one does not."""
     questions: dict[str, Question] = field(default_factory=dict)
     answers: dict[str, Answer] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -153,7 +159,7 @@ class State(Part):
     def tally(self, number: int) -> Tally:
         judged = [finding for finding in self.findings.values() if finding.round == number and finding.judge]
         return Tally(
-            serious=[f for f in judged if f.verdict is Verdict.CONFIRMED and f.severity.serious],
+            serious=[f for f in judged if f.verdict is Verdict.CONFIRMED and f.severity.serious and f.open],
             judged=len(judged),
             rejected=sum(finding.verdict is Verdict.REJECTED for finding in judged),
         )

@@ -34,6 +34,8 @@ def summary(state: State, run_dir: str | None) -> dict[str, Any]:
         "trail": state.trail,
         "open": {severity.value: still_open[severity] for severity in Severity},
         "verdicts": {verdict.value: verdicts[verdict] for verdict in Verdict},
+        "gone": [{"id": f.id, "path": f.path, "line": f.line, "title": f.title} for f in state.gone],
+        "reused_readings": sum(len(current.recalled) for current in state.rounds.values()),
         "notes": state.notes,
         "usage": state.usage.model_dump() | ({} if state.usage.calls else {"cost_usd": None}),
     }

@@ -65,7 +65,7 @@ class Briefing:
             return await asyncio.to_thread(material.outline_text, self.ground, pack, self.analysis.blocks)
         text = await asyncio.to_thread(material.pack_text, self.ground, pack)
         # In a first reading of the whole scope, the neighbours are being read too.
-        if number > 1 or self.ground.survey.changes:
+        if number > 1 or self.ground.survey.changes or self.state.rounds[number].recalled:
             text += await material.neighbours_text(self.ground, pack, min(material.NEIGHBOUR_CHARACTERS, room // 20))
         return text
 

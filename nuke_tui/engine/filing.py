@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from nuke_tui.domain.duplicates import fingerprint, identity
+from nuke_tui.domain.duplicates import identity
 from nuke_tui.domain.events.ledger import CandidatesFiled, Echo
 from nuke_tui.domain.findings import Candidate, Finding, numbered
+from nuke_tui.engine.placing import in_scope, placement
 from nuke_tui.engine.readings import Reading
 from nuke_tui.engine.run import Run
 from nuke_tui.engine.survey import Ground
 from nuke_tui.repo.analyzers import Analysis
-from nuke_tui.repo.symbols import enclosing
 
 
 class Filing(NamedTuple):
@@ -19,33 +19,15 @@ class Filing(NamedTuple):
     """Names the report, so that a resumed run files it once."""
     author: str
     reading: Reading
+    by_analyzer: bool = False
 
 
 def analyzer_filings(analysis: Analysis, ground: Ground) -> list[Filing]:
-    """What the analyzers found in the lines in scope. Under a diff, what is outside the hunks is marked as older."""
-    spans: dict[str, list[range]] = {}
-    for span in ground.survey.terrain.spans:
-        spans.setdefault(span.path, []).append(range(span.start, span.end + 1))
-
-    def older(candidate: Candidate) -> bool:
-        changes = ground.survey.changes
-        return bool(changes) and not any(
-            change.status == "added" or any(hunk.new_start < site.line <= hunk.new_end for hunk in change.hunks)
-            for site in candidate.sites
-            if (change := changes.get(site.path))
-        )
-
-    def reading(found: list[Candidate]) -> Reading:
-        inside = (c for c in found if any(site.line in lines for site in c.sites for lines in spans.get(site.path, ())))
-        return Reading(candidates=[candidate.model_copy(update={"older": older(candidate)}) for candidate in inside])
-
-    return [Filing(tool, tool, reading(found)) for tool, found in analysis.candidates.items()]
-
-
-def symbol_at(ground: Ground, candidate: Candidate) -> str:
-    """Blocking. The innermost symbol that holds the fault."""
-    around = enclosing(ground.source.symbols(candidate.path), candidate.line)
-    return around[-1].name if around else ""
+    """What the analyzers found in the lines in scope."""
+    return [
+        Filing(tool, tool, Reading(candidates=[one for one in found if in_scope(ground, one)]), by_analyzer=True)
+        for tool, found in analysis.candidates.items()
+    ]
 
 
 async def file_reports(run: Run, ground: Ground, number: int, filings: Sequence[Filing]) -> None:
@@ -58,7 +40,8 @@ async def file_reports(run: Run, ground: Ground, number: int, filings: Sequence[
         for candidate in filing.reading.candidates:
             reports.setdefault(identity(candidate), []).append((filing.author, candidate))
     worst = {same: min((c for _, c in group), key=lambda c: c.severity.rank) for same, group in reports.items()}
-    symbols = await asyncio.to_thread(lambda: {same: symbol_at(ground, c) for same, c in worst.items()})
+    analyzers = {filing.author for filing in filings if filing.by_analyzer}
+    placed = await asyncio.to_thread(lambda: {same: placement(ground, c) for same, c in worst.items()})
 
     known: dict[object, str] = {identity(finding): key for key, finding in state.findings.items()}
     findings: list[Finding] = []
@@ -74,13 +57,12 @@ async def file_reports(run: Run, ground: Ground, number: int, filings: Sequence[
         )
         findings.append(
             Finding(
-                **dict(candidate) | {"sites": sites},
+                **dict(candidate) | {"sites": sites} | placed[same],
                 key=key,
                 id=key,
                 round=number,
                 authors=authors,
-                symbol=symbols[same],
-                fingerprint=fingerprint(candidate, symbols[same]),
+                by_analyzer=not analyzers.isdisjoint(authors),
             )
         )
     run.emit(

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nuke_tui.agents.catalog import Model, resolve_model
+from nuke_tui.domain.memory import Dismissal
 from nuke_tui.domain.modes import Tier
 from nuke_tui.domain.packs import Span
 from nuke_tui.domain.plan import Estimate, Plan, Stack
 from nuke_tui.domain.record import Record
-from nuke_tui.domain.text import amount, money
+from nuke_tui.domain.text import amount, digest, money
 from nuke_tui.domain.usage import Budget
 from nuke_tui.engine.estimate import FIXED_CHARACTERS
 from nuke_tui.engine.purse import check_budget
@@ -17,6 +18,7 @@ from nuke_tui.repo.git import in_git
 from nuke_tui.repo.imports import Graph, import_graph
 from nuke_tui.repo.packing import CHARACTERS_A_LINE, file_risks, scope_spans
 from nuke_tui.repo.scope import Scope, Selection, resolve_scope
+from nuke_tui.repo.shared_dismissals import SHARED_FILE, shared_dismissals
 from nuke_tui.repo.stack import survey_stack
 from nuke_tui.settings.schema import Settings
 
@@ -31,6 +33,8 @@ class Terrain(Record):
     spans: list[Span]
     graph: Graph
     risks: dict[str, float]
+    hashes: dict[str, str] = {}
+    """Of each file's text before masking, so that a plan can tell what has changed without masking anything."""
 
 
 @dataclass
@@ -40,6 +44,7 @@ class Preflight:
     guides: dict[str, str]
     """The text of each instruction file and skill."""
     terrain: Terrain
+    dismissals: list[Dismissal]
 
 
 @dataclass
@@ -50,14 +55,16 @@ class Prepared:
 
 def look(root: Path, selection: Selection, settings: Settings) -> Preflight:
     """Blocking."""
-    scope = resolve_scope(root, selection, settings.exclude)
+    scope = resolve_scope(root, selection, [*settings.exclude, f"/{SHARED_FILE}"])
     stack, guides = survey_stack(scope, settings.gates, settings.skills)
     # A renamed file's old path stays in the graph, so that importers which were not updated are found.
     old_paths = {change.old_path: "" for change in scope.changes.values()}
     graph = import_graph(old_paths | scope.others | scope.texts)
     scope.others.clear()
     spans = scope_spans(scope.texts, scope.changes)
-    return Preflight(scope, stack, guides, Terrain(spans=spans, graph=graph, risks=file_risks(scope.texts, graph)))
+    hashes = {path: digest(text) for path, text in scope.texts.items()}
+    terrain = Terrain(spans=spans, graph=graph, risks=file_risks(scope.texts, graph), hashes=hashes)
+    return Preflight(scope, stack, guides, terrain, shared_dismissals(scope.trusted))
 
 
 def models_for(settings: Settings, tiers: Iterable[Tier]) -> dict[Tier, Model]:

@@ -3,9 +3,12 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from nuke_tui.domain.changes import Change
 from nuke_tui.domain.events.run import Planned
+from nuke_tui.domain.memory import Dismissal
+from nuke_tui.domain.packs import Span
 from nuke_tui.domain.questions import Question
 from nuke_tui.domain.record import Record
 from nuke_tui.engine.preflight import Preflight, Prepared, Terrain
@@ -23,6 +26,7 @@ class Survey(Record):
     terrain: Terrain
     changes: dict[str, Change]
     leaks: list[Leak]
+    dismissals: list[Dismissal] = []
 
 
 @dataclass
@@ -37,6 +41,17 @@ class Ground:
         """The files in scope."""
         return {span.path: self.source.texts[span.path] for span in self.survey.terrain.spans}
 
+    def spans_of(self, path: str) -> list[Span]:
+        """The lines of a file that are in scope."""
+        return self._spans.get(path, [])
+
+    @cached_property
+    def _spans(self) -> dict[str, list[Span]]:
+        spans: dict[str, list[Span]] = {}
+        for span in self.survey.terrain.spans:
+            spans.setdefault(span.path, []).append(span)
+        return spans
+
 
 async def freeze(preflight: Preflight, source: Source) -> Ground:
     scope = preflight.scope
@@ -49,7 +64,13 @@ async def freeze(preflight: Preflight, source: Source) -> Ground:
     leaks = await source.freeze(scope.texts | guides | bases)
     deleted = {path for path, change in scope.changes.items() if change.status == "deleted"}
     leaks = [leak for leak in leaks if leak.path in scope.texts and leak.path not in deleted]
-    survey = Survey(revision=scope.tree.revision, terrain=preflight.terrain, changes=scope.changes, leaks=leaks)
+    survey = Survey(
+        revision=scope.tree.revision,
+        terrain=preflight.terrain,
+        changes=scope.changes,
+        leaks=leaks,
+        dismissals=preflight.dismissals,
+    )
     return Ground(source, survey)
 
 

@@ -34,11 +34,12 @@ def agent_id(seat: Seat, pack: Pack, number: int) -> str:
 
 async def read_wave(run: Run, briefing: Briefing, number: int) -> WaveResult:
     """Read what is still unread of the wave that was planned for this round."""
-    wave = run.state.rounds[number].wave
+    wave, recalled = run.state.rounds[number].wave, run.state.rounds[number].recalled
     seats_of: dict[str, list[Seat]] = {}
     for seat in wave.seats:
         for name in seat.packs:
-            seats_of.setdefault(name, []).append(seat)
+            if (seat.name, name) not in recalled:
+                seats_of.setdefault(name, []).append(seat)
     reading = _WaveReading(run, briefing, number)
     # Enough packs are open to keep every slot busy while followers wait, and few enough to keep memory flat.
     open_packs = asyncio.Semaphore(2 * run.settings.jobs)

@@ -15,6 +15,7 @@ _MODES = ("micro", "light", "full", "unlimited")
 @click.option("--fresh", is_flag=True, help="Reuse nothing from earlier runs.")
 @click.option("--no-model", is_flag=True, help="Run the analyzers alone.")
 @click.option("--fail-on", type=SEVERITY, help="Exit 1 on an open finding of this severity or worse.")
+@click.option("--new-only", is_flag=True, help="With --fail-on, count only findings that are new.")
 @running_options
 def audit(common: Common, words: tuple[str, ...], base: str | None, **options: object) -> int:
     """Read the scope, check each finding, and write a ledger and a fix spec. No source file is changed.
@@ -26,6 +27,8 @@ def audit(common: Common, words: tuple[str, ...], base: str | None, **options: o
     modes = list(dict.fromkeys(word for word in words if word in _MODES))
     if len(modes) > 1:
         raise click.UsageError(f"Choose one mode of {' and '.join(modes)}. Write a folder as ./{modes[1]}.")
+    if options["new_only"] and not options["fail_on"]:
+        raise click.UsageError("--new-only narrows --fail-on, so it needs one, such as --fail-on high.")
 
     from nuke_tui.cli.running import show_plan, start
     from nuke_tui.repo.scope import select

@@ -30,7 +30,7 @@ class CandidatesFiled(Event):
         for finding in self.findings:
             state.findings[finding.key] = finding
             # Findings taken over from another run keep their ids, which must not be given out again.
-            for name in (finding.key, finding.id):
+            for name in filter(None, (finding.key, finding.id, finding.was)):
                 state.issued[name[0]] = max(state.issued[name[0]], int(name[2:]))
         state.ledger_version += 1
         for echo in self.echoes:
@@ -59,13 +59,17 @@ class Judged(Event):
     def apply(self, state: State) -> None:
         for ruling in self.rulings:
             finding, letter = state.findings[ruling.key], ruling.verdict.letter
-            name = finding.id
+            name = finding.was if finding.was.startswith(letter) else finding.id
             if not name.startswith(letter):
                 state.issued[letter] += 1
                 name = numbered(letter, state.issued[letter])
             state.revise(ruling.key, id=name, **ruling.model_dump(exclude={"key", "duplicate_of"}))
             if ruling.duplicate_of:
                 _credit(state, ruling.duplicate_of, finding.authors)
+                # One cause is one entry, with the sites of every report of it.
+                sites = state.findings[ruling.duplicate_of].sites
+                places = {site.place for site in sites}
+                state.revise(ruling.duplicate_of, sites=sites + [s for s in finding.sites if s.place not in places])
 
 
 class Decided(Event):
@@ -75,6 +79,7 @@ class Decided(Event):
 
     def apply(self, state: State) -> None:
         state.revise(self.key, decision=self.decision)
+        state.decided.add(self.key)
 
 
 class Labelled(Event):

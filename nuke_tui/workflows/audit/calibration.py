@@ -30,7 +30,8 @@ def record_calibration(run: Run, outcome: Outcome) -> None:
         "rounds": len(state.trail),
         "calls": state.usage.calls,
         "tokens": round(state.usage.tokens),
-        "expected": plan.estimate.expected if plan.estimate else 0,
+        # A run that reused readings says little about what a whole one takes.
+        "expected": plan.estimate.expected if plan.estimate and not plan.reused else 0,
         "usd": "unknown" if state.usage.cost_usd is None else f"{state.usage.cost_usd:.2f}",
         "seconds": round(state.elapsed),
     }

@@ -1,5 +1,6 @@
 """The audit's plan."""
 
+import asyncio
 from pathlib import Path
 
 from nuke_tui.domain.modes import Mode, Tier
@@ -9,6 +10,7 @@ from nuke_tui.engine.preflight import Prepared, look, models_for, pack_limit, pr
 from nuke_tui.settings.schema import Settings
 from nuke_tui.workflows.audit.calibration import past_ratios
 from nuke_tui.workflows.audit.request import AuditRequest
+from nuke_tui.workflows.audit.reuse import Past, hasher, pack_hashes, read_past, recallable, without
 from nuke_tui.workflows.audit.territory import first_wave
 
 NO_MODEL_SET = "analyzers only: no model is set. Set one with `export NUKE_MODEL=anthropic/claude-sonnet-5-5`"
@@ -54,9 +56,13 @@ def prepare(root: Path, request: AuditRequest, settings: Settings) -> Prepared:
             "confirm": plan.confirm or ("`unlimited` never shrinks a wave" if mode is Mode.UNLIMITED else None),
         }
     )
+    plan = plan.model_copy(update={"pack_hashes": pack_hashes(preflight, wave, auditor.name)})
+    past = Past() if request.fresh else asyncio.run(read_past(root))
+    reused = recallable(plan, past, hasher(preflight.terrain.hashes, preflight.scope.tree))
+    plan = plan.model_copy(update={"reused": len(reused)})
     low, high = _WAVES[mode]
     estimate = estimate_run(
-        wave,
+        without(wave, reused),
         auditor,
         models[rules.skeptic],
         (min(low, cap), min(high, cap)),

@@ -48,7 +48,8 @@ class _Notes(WholeReport[N]):
         return bool(text)
 
 
-async def recon(run: Run, ground: Ground, fresh: bool) -> None:
+async def recon(run: Run, ground: Ground, *, fresh: bool, needed: bool) -> None:
+    """Where it is not `needed`, because nothing is left to read, it takes only what costs nothing."""
     if run.state.context:
         return
     stack = run.state.plan.stack
@@ -56,6 +57,8 @@ async def recon(run: Run, ground: Ground, fresh: bool) -> None:
     stamp = map_stamp(stack, guides, ground.source.tree)
     if not fresh and (context := await asyncio.to_thread(load_map, run.root, stamp)):
         run.emit(ReconFinished(context=context))
+        return
+    if not needed:
         return
 
     scouted, researched = await together([_scout(run, ground, guides), _research(run)])

@@ -6,7 +6,7 @@ from nuke_tui.domain import describe
 from nuke_tui.domain.coverage import coverage, lenses_run, lines_read_again
 from nuke_tui.domain.findings import Finding, Verdict
 from nuke_tui.domain.plan import Context
-from nuke_tui.domain.ranking import ranked
+from nuke_tui.domain.ranking import by_cause, ranked
 from nuke_tui.domain.scorecard import FORMULA, scorecard
 from nuke_tui.domain.state import State
 from nuke_tui.domain.text import counted, plain
@@ -40,7 +40,7 @@ def _values(state: State) -> dict[str, Any]:
         "by_verdict": {verdict.value: [f for f in findings if f.verdict is verdict] for verdict in Verdict},
         "by_id": {finding.id: finding for finding in findings},
         "by_round": by_round,
-        "foremost": [finding for finding in findings if finding.open][:_FOREMOST],
+        "foremost": by_cause(finding for finding in findings if finding.open)[:_FOREMOST],
         "scores": scorecard(lenses_run(state), findings, state.plan.lines),
         "formula": FORMULA,
         "questions": table("questions")["questions"],

@@ -13,4 +13,6 @@ class AuditRequest(Record):
     ask: bool = False
     fresh: bool = False
     no_model: bool = False
+    prove: bool = False
+    new_only: bool = False
     fail_on: Severity | None = None

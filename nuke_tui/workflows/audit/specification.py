@@ -25,16 +25,18 @@ _ARCHITECTS_SHARE = 50
 _CITED_CHARACTERS = 120_000
 
 
-async def write_spec(run: Run, ground: Ground, mode: Mode, with_architect: bool) -> None:
-    """A drafted spec is logged first, so there is one whatever happens to the architect."""
-    writing = _Writing(run, ground, mode)
-    await writing.log("Drafted by code from the ledger; no architect has worked on it.")
+async def write_spec(run: Run, ground: Ground, mode: Mode, with_architect: bool, reused: list[Task]) -> list[Task]:
+    """Gives the tasks that need no further work. A draft is logged first, so there is a spec whatever happens."""
+    writing = _Writing(run, ground, mode, reused)
+    taken_over = "Its foremost tasks come from an earlier audit of the same code."
+    await writing.log(taken_over if writing.reused else "Drafted by code from the ledger, with no architect.")
     if not (with_architect and writing.foremost):
-        return
+        return writing.reused
     problems: list[str] = []
     try:
         for cycle in count(1):
             if not await writing.revise(cycle, problems) and cycle > 1:
+                await writing.log(f"{counted(len(problems), 'problem')} left, which the architect kept.", problems)
                 break
             await writing.log("Not reviewed.")
             problems = await writing.review(cycle)
@@ -44,17 +46,22 @@ async def write_spec(run: Run, ground: Ground, mode: Mode, with_architect: bool)
                 break
     except AgentError as error:
         run.note(f"The spec covers every finding, but its architect or reviewer did not finish: {error}.")
+        return writing.reused
+    return writing.reused + writing.foremost_tasks()
 
 
 class _Writing:
-    def __init__(self, run: Run, ground: Ground, mode: Mode) -> None:
+    def __init__(self, run: Run, ground: Ground, mode: Mode, reused: list[Task]) -> None:
         self._run = run
         self._ground = ground
         self._rules = mode.rules
         self._open = ranked(finding for finding in run.state.findings.values() if finding.open)
         self._confirmed = [finding for finding in self._open if finding.verdict is Verdict.CONFIRMED]
-        self._written: list[Task] = []
-        self.foremost = self._confirmed[:_ARCHITECTS_SHARE]
+        ids = {finding.id for finding in self._confirmed}
+        self.reused = [task for task in reused if ids.issuperset(task.findings)]
+        self._written = list(self.reused)
+        covered = {name for task in self.reused for name in task.findings}
+        self.foremost = [finding for finding in self._confirmed[:_ARCHITECTS_SHARE] if finding.id not in covered]
         # A resumed run with the same findings meets its finished agents; one with others must not.
         self._tag = digest(*sorted(finding.id for finding in self.foremost))[:4]
 
@@ -84,7 +91,9 @@ class _Writing:
                 model=self._rules.architect,
                 system=render("prompts/architect.md", **background(run.state, ground)),
                 material=await asyncio.to_thread(cited_text, ground, findings, min(_CITED_CHARACTERS, room // 3)),
-                task=render("prompts/architect-task.md", findings=findings, tasks=self._shown(), problems=problems),
+                task=render(
+                    "prompts/architect-task.md", findings=findings, tasks=self.foremost_tasks(), problems=problems
+                ),
                 report=lambda: TasksReport(ground.source, {finding.id for finding in findings}),
                 tools=Reader(ground.source, room).tools,
                 seat="architect",
@@ -96,7 +105,7 @@ class _Writing:
         self._written = kept + report.tasks
         return changed
 
-    def _shown(self) -> list[Task]:
+    def foremost_tasks(self) -> list[Task]:
         """The spec's tasks for the findings that matter most, with their ids."""
         ids, spec = {finding.id for finding in self.foremost}, self._run.state.spec
         return [task for task in (spec.tasks if spec else ()) if not ids.isdisjoint(task.findings)]
@@ -108,7 +117,7 @@ class _Writing:
             id=f"spec-reviewer-{cycle}-{self._tag}",
             model=self._rules.spec_reviewer,
             system=render("prompts/spec-reviewer.md"),
-            task=render("prompts/spec-reviewer-task.md", findings=self.foremost, tasks=self._shown()),
+            task=render("prompts/spec-reviewer-task.md", findings=self.foremost, tasks=self.foremost_tasks()),
             report=ProblemsReport,
             tools=Reader(self._ground.source, run.crew.model(self._rules.spec_reviewer).room).tools,
             seat="spec-reviewer",

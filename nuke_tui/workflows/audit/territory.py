@@ -1,7 +1,7 @@
 """What each seat of a wave reads."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import accumulate, pairwise
 
 from nuke_tui.domain.lenses import Lens
@@ -58,13 +58,16 @@ def _areas(mode: Mode, spans: Sequence[Span], texts: dict[str, str], limit: int)
     return [packs[start:end] for start, end in pairwise((0, middle, len(packs)))]
 
 
-async def later_wave(run: Run, ground: Ground, mode: Mode, lenses: list[Lens]) -> Wave:
+async def later_wave(run: Run, ground: Ground, mode: Mode, lenses: list[Lens], settled: Collection[str]) -> Wave:
+    """It leaves alone the first wave's `settled` packs, which an earlier audit took through all of its rounds."""
     limit = pack_limit(run.settings, run.crew.model(mode.rules.auditor))
-    return await asyncio.to_thread(_later_wave, run.state.snapshot(), ground, mode, lenses, limit)
+    live = [pack for pack in run.state.plan.wave.packs if pack.kind == "code" and pack.id not in settled]
+    return await asyncio.to_thread(_later_wave, run.state.snapshot(), ground, mode, lenses, live, limit)
 
 
-def _later_wave(state: State, ground: Ground, mode: Mode, lenses: list[Lens], limit: int) -> Wave:
-    number, terrain = len(state.trail) + 1, ground.survey.terrain
+def _later_wave(state: State, ground: Ground, mode: Mode, lenses: list[Lens], live: list[Pack], limit: int) -> Wave:
+    number = len(state.trail) + 1
+    terrain = ground.survey.terrain.model_copy(update={"spans": _joined(span for pack in live for span in pack.spans)})
     tallies = [state.tally(earlier) for earlier in range(1, number)]
     seats, remarks = later_seats(mode, lenses, tallies)
     hot, generalists = [s for s in seats if not s.generalist], [s for s in seats if s.generalist]
@@ -92,17 +95,28 @@ def _later_wave(state: State, ground: Ground, mode: Mode, lenses: list[Lens], li
         remarks += [f"Delta: {counted(len(delta), 'cited file')}, with signatures and call sites."] if packs else []
         # Cut at other borders too, so that what one cut parted stands together in this one.
         fresh = cut_packs(spans, ground.source.texts, limit * 2 // 3, first=len(packs) + 1) if generalists else []
-        fresh = _second_look(state, riskiest_first(fresh, terrain.risks))
+        fresh = _second_look(state, live, riskiest_first(fresh, terrain.risks))
         packs, remark = packs + fresh, f"Fresh eyes read {sum(p.lines for p in fresh):,} lines, cut by {axis}."
 
     seats = [seat for seat in placed if seat.packs] + [_reading(seat, _ids(fresh)) for seat in generalists]
     if not seats:
         # What was confirmed cites only files outside the scope, and a round must read something.
-        packs = state.plan.wave.packs[:1]
+        packs = live[:1]
         seats = [_reading(seat, _ids(packs)) for seat in hot]
     read = {name for seat in seats for name in seat.packs}
     packs = riskiest_first([pack for pack in packs if pack.id in read], terrain.risks)
     return Wave(seats=seats, packs=packs, remarks=remarks + ([remark] if generalists else []))
+
+
+def _joined(spans: Iterable[Span]) -> list[Span]:
+    """With the pieces of a file put together again, so that it can be cut elsewhere."""
+    joined: list[Span] = []
+    for span in sorted(spans):
+        if joined and (joined[-1].path, joined[-1].end + 1) == (span.path, span.start):
+            joined[-1] = joined[-1]._replace(end=span.end, size=joined[-1].size + span.size)
+        else:
+            joined.append(span)
+    return joined
 
 
 def _along(axis: str, terrain: Terrain) -> list[Span]:
@@ -113,9 +127,9 @@ def _along(axis: str, terrain: Terrain) -> list[Span]:
     return sorted(terrain.spans, key=lambda span: rank[span.path])
 
 
-def _second_look(state: State, packs: list[Pack]) -> list[Pack]:
+def _second_look(state: State, live: list[Pack], packs: list[Pack]) -> list[Pack]:
     """All of a small scope. Of a large one, a quarter: the riskiest of what has had the fewest second looks."""
-    if sum(pack.kind == "code" for pack in state.plan.wave.packs) <= _SMALL_SCOPE_PACKS:
+    if len(live) <= _SMALL_SCOPE_PACKS:
         return packs
     seen: dict[str, list[Span]] = {}
     for earlier in state.rounds.values():
@@ -128,7 +142,7 @@ def _second_look(state: State, packs: list[Pack]) -> list[Pack]:
         return round(4 * sum(max(0, lines) for lines in overlaps) / pack.lines)
 
     chosen: list[Pack] = []
-    room = state.plan.lines // 4
+    room = sum(pack.lines for pack in live) // 4
     for pack in sorted(packs, key=looks):
         if chosen and pack.lines > room:
             break
