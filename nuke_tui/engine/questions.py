@@ -46,3 +46,7 @@ class Questions:
     def answer(self, key: str, answer: Answer) -> None:
         if key not in self._log.state.answers:
             self._log.append(QuestionAnswered(key=key, answer=answer))
+
+    def withdraw(self, key: str, why: str) -> None:
+        """Close a question whose cause has gone, so that it no longer shows as waiting."""
+        self.answer(key, Answer(yes=True, by="nuke-tui", text=why))

@@ -1,0 +1,134 @@
+"""Making commits without touching the user's files, index, branches or stash."""
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from nuke_tui.domain.errors import NukeError
+from nuke_tui.repo.git import Git, GitError, in_git
+from nuke_tui.repo.tree import OUR_FOLDERS, is_private
+
+_EXACT = ("-r", "-p", "--no-ext-diff", "--no-textconv", "--no-renames")
+_NEVER_SNAPSHOT = {"node_modules", ".venv", "venv", "__pycache__"}
+
+
+class Commits:
+    """Blocking. Only plumbing is used, so no hook runs, nothing is signed and nothing prompts."""
+
+    def __init__(self, root: Path) -> None:
+        if not in_git(root):
+            raise NukeError(f"{root} is not a git repository, and fixes are made in git worktrees. Run `git init`.")
+        self.root = root
+        self.git = Git(root)
+
+    @property
+    def head(self) -> str | None:
+        return self.git.commit("HEAD")
+
+    def tree(self, commit: str) -> str:
+        return self.git.text("rev-parse", f"{commit}^{{tree}}")
+
+    def modes(self, commit: str) -> dict[str, str]:
+        rows = (row.split("\t", 1) for row in self.git.fields("ls-tree", "-r", "-z", commit))
+        return {path: about[:6] for about, path in rows}
+
+    def read(self, commit: str, path: str) -> bytes | None:
+        try:
+            return self.git.run("cat-file", "blob", f"{commit}:{path}")
+        except GitError:
+            return None
+
+    def changed(self, old: str, new: str) -> list[str]:
+        return self.git.fields("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)
+
+    def patch(self, old: str, new: str) -> bytes:
+        """Exact and unmasked: for `git apply`, and never for a model or a report."""
+        return self.git.run("diff-tree", *_EXACT, "--binary", old, new)
+
+    def diff(self, old: str, new: str) -> str:
+        return self.git.run("diff-tree", *_EXACT, old, new).decode(errors="replace").replace("\r\n", "\n")
+
+    def snapshot(self) -> str:
+        """The files on disk as a commit on no branch. It is HEAD itself when nothing is uncommitted."""
+        head = self.head
+        with self._index() as (scratch, env):
+            # The copy keeps what git knows of unchanged files, so that those under a filter stay as committed.
+            own = self.root / self.git.text("rev-parse", "--git-path", "index")
+            if own.exists():
+                shutil.copy2(own, env["GIT_INDEX_FILE"])
+            self.git.run("add", "--update", env=env)
+            others = self.git.fields("ls-files", "-z", "--others", "--exclude-standard", env=env)
+            if wanted := [path for path in others if _belongs_in_a_snapshot(path)]:
+                (scratch / "paths").write_bytes(os.fsencode("\0".join(wanted)))
+                self.git.run("add", f"--pathspec-from-file={scratch / 'paths'}", "--pathspec-file-nul", env=env)
+            tree = self.git.text("write-tree", env=env)
+        return head if head and tree == self.tree(head) else self._commit(tree, head, "Uncommitted work")
+
+    def write(self, parent: str, files: Mapping[str, bytes | None], message: str) -> str:
+        """A commit on `parent` with exactly these bytes. None deletes a file, and a changed file keeps its mode."""
+        modes = self.modes(parent)
+        with self._index(parent) as (scratch, env):
+            for path, data in files.items():
+                if data is None:
+                    self.git.run("update-index", "--force-remove", "--", path, env=env)
+                    continue
+                (scratch / "blob").write_bytes(data)
+                blob = self.git.text("hash-object", "-w", "--no-filters", str(scratch / "blob"))
+                self.git.run("update-index", "--add", "--cacheinfo", modes.get(path, "100644"), blob, path, env=env)
+            return self._commit(self.git.text("write-tree", env=env), parent, message)
+
+    def replay(self, commit: str, onto: str, message: str | None = None) -> str | None:
+        """The commit's change as a commit on `onto`, or None when the two conflict."""
+        if message is None and self.git.commit(f"{commit}^") == onto:
+            return commit
+        with self._index(onto) as (scratch, env):
+            (scratch / "patch").write_bytes(self.patch(f"{commit}^", commit))
+            try:
+                self.git.run("apply", "--cached", "--3way", "--whitespace=nowarn", str(scratch / "patch"), env=env)
+                tree = self.git.text("write-tree", env=env)
+            except GitError:
+                return None
+        text = self.git.run("cat-file", "commit", commit).partition(b"\n\n")[2].decode(errors="replace")
+        return self._commit(tree, onto, message or text)
+
+    def move_branch(self, branch: str, commit: str) -> None:
+        """Create the branch or move it forward. Commits that someone else put on it are never dropped."""
+        ref = f"refs/heads/{branch}"
+        now = self.git.commit(ref)
+        if now == commit:
+            return
+        if now and self.git.maybe("merge-base", "--is-ancestor", now, commit) is None:
+            raise NukeError(f"The branch {branch} holds commits that this run did not make. Rename it, then resume.")
+        if f"branch {ref}" in self.git.text("worktree", "list", "--porcelain").split("\n"):
+            raise NukeError(f"The branch {branch} is checked out, so it cannot be moved. Leave it, then resume.")
+        self.git.run("update-ref", ref, commit, now or "", env=self.identity())
+
+    def identity(self) -> dict[str, str]:
+        """Variables for any git command that commits: they name us wherever the user has set no name."""
+        env = {}
+        for field, ours in (("name", "nuke-tui"), ("email", "nuke-tui@localhost")):
+            value = self.git.maybe("config", f"user.{field}") or ours
+            names = (f"GIT_{role}_{field.upper()}" for role in ("AUTHOR", "COMMITTER"))
+            env |= {name: os.environ.get(name) or value for name in names}
+        return env
+
+    def _commit(self, tree: str, parent: str | None, message: str) -> str:
+        parents = ("-p", parent) if parent else ()
+        return self.git.text("commit-tree", "--no-gpg-sign", *parents, "-m", message, tree, env=self.identity())
+
+    @contextmanager
+    def _index(self, commit: str | None = None) -> Iterator[tuple[Path, dict[str, str]]]:
+        with TemporaryDirectory(prefix="nuke-") as scratch:
+            env = {"GIT_INDEX_FILE": f"{scratch}/index"}
+            if commit:
+                self.git.run("read-tree", commit, env=env)
+            yield Path(scratch), env
+
+
+def _belongs_in_a_snapshot(path: str) -> bool:
+    inner_repository = path.endswith("/")
+    dependency = not _NEVER_SNAPSHOT.isdisjoint(path.split("/"))
+    return not (inner_repository or dependency or is_private(path) or path.startswith(OUR_FOLDERS))
