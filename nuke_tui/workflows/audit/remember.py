@@ -41,7 +41,7 @@ async def remember(
     last = state.rounds.get(len(state.trail))
     converged = outcome.status is Status.CONVERGED or bool(last and (last.dry or 0) >= state.dry_target)
     ended = whole and (converged or len(state.trail) >= state.round_cap)
-    entries = await asyncio.to_thread(_entries, state, ground, uids, past.entries, tasks, ended)
+    entries = await asyncio.to_thread(_entries, state, ground, uids, past.entries, tasks, converged)
     readings = await asyncio.to_thread(_readings, run, state, ground)
     settlement = Settlement(run=state.name, converged=converged, round_cap=state.round_cap)
     packs = {pack.id: settlement_key(plan, pack.id) for pack in plan.wave.packs if pack.id not in recalled.settled}
@@ -92,7 +92,7 @@ def _compare(run: Run, recalled: Recall, uids: dict[str, str], entries: dict[str
 
 
 def _entries(
-    state: State, ground: Ground, uids: dict[str, str], earlier: dict[str, Entry], tasks: list[Task], ended: bool
+    state: State, ground: Ground, uids: dict[str, str], earlier: dict[str, Entry], tasks: list[Task], converged: bool
 ) -> dict[str, Entry]:
     task_of = {name: task for task in tasks for name in task.findings}
 
@@ -105,7 +105,7 @@ def _entries(
             finding=finding,
             files=files_hash(ground, finding),
             where=where(state.plan),
-            settled=ended or finding.round == 0,
+            settled=converged or finding.round == 0,
             task=task_of.get(finding.id),
         )
 
