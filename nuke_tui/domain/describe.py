@@ -60,6 +60,8 @@ def _wave_lines(plan: Plan) -> list[str]:
 
 
 def _model_lines(plan: Plan) -> list[str]:
+    if plan.wave.seats and not plan.models:
+        return []  # The wave is read by other processes, with models of their own.
     tiers: dict[str, list[str]] = {}
     for tier, model in plan.models.items():
         tiers.setdefault(model, []).append(tier)
