@@ -19,7 +19,7 @@ _KINDS: tuple[tuple[FaultKind, tuple[int, ...] | None, str], ...] = (
     ("rate", (429,), ""),
     ("fatal", (401, 402, 403, 404), ""),
     ("fatal", None, r"provider not provided|missing credentials|api.key.{0,40}(set|valid)|(unknown|invalid) model"),
-    ("fatal", None, r"model.{0,80}(not.found|does not exist)"),
+    ("fatal", None, r"model.{0,80}(not.found|does not exist)|credentials encoded in url"),
     ("no-tools", (400, 422, 500, 501), r"(not |un)support.{0,20}(tool|function)|tool.{0,40}(not support|requires --)"),
     ("limit-name", (400, 422), r"use .?max_completion_tokens"),
     ("reply-limit", (400, 422), r"max_(completion_|output_)?tokens"),

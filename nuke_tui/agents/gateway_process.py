@@ -73,18 +73,21 @@ async def _streamed(litellm: Any, params: Json, tell: Callable[[Json], None]) ->
     return litellm.stream_chunk_builder(chunks, messages=params["messages"])
 
 
-def _reply_of(response: Any) -> Json:
+def _reply_of(response: Any, params: Json) -> Json:
     choice, usage = response.choices[0], getattr(response, "usage", None)
     details = getattr(usage, "prompt_tokens_details", None)
     message = choice.message.model_dump(exclude_none=True)
     if len(str([message.get("content"), message.get("tool_calls")])) > MAX_REPLY_CHARACTERS:
         raise ValueError(_TOO_LONG)
+    output_tokens = getattr(usage, "completion_tokens", 0) or 0
+    # For Ollama, LiteLLM overwrites "length" when the reply holds a tool call.
+    ran_out = "num_ctx" in params and output_tokens >= params.get("max_tokens", float("inf"))
     return {
         "message": message,
-        "cut_off": choice.finish_reason == "length",
+        "cut_off": choice.finish_reason == "length" or ran_out,
         "refused": choice.finish_reason == "content_filter",
         "input_tokens": getattr(usage, "prompt_tokens", 0) or 0,
-        "output_tokens": getattr(usage, "completion_tokens", 0) or 0,
+        "output_tokens": output_tokens,
         "cached_tokens": getattr(details, "cached_tokens", 0) or 0,
         "written_tokens": getattr(usage, "cache_creation_input_tokens", 0) or 0,
     }
@@ -99,7 +102,7 @@ async def _answer(litellm: Any, request: Json, tell: Callable[[Json], None]) -> 
             response = await (
                 _streamed(litellm, params, tell) if params.get("stream") else litellm.acompletion(**params)
             )
-        tell({"reply": _reply_of(response) | {"seconds": time.monotonic() - began}})
+        tell({"reply": _reply_of(response, params) | {"seconds": time.monotonic() - began}})
     except TimeoutError:
         tell({"fault": {"message": f"no whole reply within {limit:g} s"}})
     except Exception as error:

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +11,7 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_aft
 
 from nuke_tui.agents import wire
 from nuke_tui.agents.catalog import Model
+from nuke_tui.agents.corrections import Sent, correct
 from nuke_tui.agents.faults import ProviderError
 from nuke_tui.agents.gateway import gateway
 from nuke_tui.agents.loop import AgentError, BadRepliesError, TooBigError
@@ -28,7 +30,6 @@ from nuke_tui.store.log import EventLog
 _ATTEMPTS = 4
 _RATE_ATTEMPTS = 12
 _LONGEST_WAIT = 900
-_LEAST_REPLY_LIMIT = 1024
 _SEARCH_CHARACTERS = 150_000
 """What a provider's own web search may add to a request, and bill as input."""
 _LIVE_CHARACTERS = 8000
@@ -74,10 +75,7 @@ class _Call:
     turn: int
     leading: asyncio.Event | None = None
     followed: bool = False
-    params: dict[str, Any] = field(default_factory=dict)
-    """As last sent, like the two sizes. Other calls may have corrected the model's limits since."""
-    size: int = 0
-    max_tokens: int = 0
+    sent: Sent = field(default_factory=lambda: Sent({}, 0, 0))
 
     def on_delta(self, text: str) -> None:
         activity = self.line.activity
@@ -91,6 +89,8 @@ class Dispatcher:
         self.slots = Slots(start=4, most=settings.jobs)
         self.halted: str | None = None
         """Why no further call is made. Those in flight are paid for, so they finish and are stored."""
+        self.programs: dict[str, Callable[[dict[str, Any], float, Callable[[str], None]], Awaitable[Reply]]] = {}
+        """By a model's name, what answers in LiteLLM's place: an agent's command-line program."""
         self._log = log
         self._archive = archive
         self._masker = masker
@@ -161,19 +161,19 @@ class Dispatcher:
     async def _attempt(self, call: _Call) -> Reply:
         line, model = call.line, call.line.model
         messages = wire.fitted(call.messages, line.tools, model.room)
-        size = call.size = wire.size_of(messages, line.tools)
+        size = wire.size_of(messages, line.tools)
         if size > model.room:
             raise TooBigError(f"the request does not fit the window of {model.name} ({model.window:,} tokens)")
         async with self._purse.reserve(model, size + _SEARCH_CHARACTERS * line.web_search, line.share) as max_tokens:
             if self.halted:
                 raise HaltedError(self.halted)
             header = f"{line.role} {line.conversation}"
-            params = call.params = wire.request(model, header, messages, line.tools, 2 if line.prefix else 1)
-            call.max_tokens = max_tokens
+            params = wire.request(model, header, messages, line.tools, 2 if line.prefix else 1)
             params |= {model.limit_name: max_tokens, "stream": self._watched or call.leading is not None}
             params |= {"web_search_options": {}} if line.web_search else {}
+            call.sent = Sent(params, size, max_tokens)
             line.activity.doing, line.activity.until, line.activity.stream = "thinking", 0.0, ""
-            reply = await gateway().complete(params, model.timeout, call.on_delta)
+            reply = await (self.programs.get(model.name) or gateway().complete)(params, model.timeout, call.on_delta)
             if wire.was_cut(messages, reply.input_tokens):
                 reply = reply.model_copy(update={"prompt_cut": True})
                 model.narrow(reply.input_tokens * 4 / 3)
@@ -185,7 +185,7 @@ class Dispatcher:
         line, prices = call.line, call.line.model.prices
         # A server that reports no usage must not be free in the budget's eyes.
         sent, received = (
-            reply.input_tokens or tokens_in(call.size),
+            reply.input_tokens or tokens_in(call.sent.size),
             reply.output_tokens or tokens_in(len(str(reply.message))),
         )
         usage = Usage(
@@ -206,22 +206,12 @@ class Dispatcher:
         cause = f"{model.name}: {self._cause(error)}"
         if line.web_search:
             raise AgentError(cause)
-        if error.kind == "overflow":
-            # A refused request costs nothing, so small steps find the limit without giving away room.
-            model.narrow(0.9 * (call.size / 3 + call.max_tokens))
-        elif error.kind == "no-tools" and "tools" in call.params:
-            model.tools = False
-        elif error.kind == "limit-name" and "max_tokens" in call.params:
-            model.limit_name = "max_completion_tokens"
-        elif error.kind == "reply-limit" and call.max_tokens > _LEAST_REPLY_LIMIT:
-            model.max_tokens = min(model.max_tokens, max(_LEAST_REPLY_LIMIT, call.max_tokens // 2))
-        elif error.kind == "fatal" or (error.retry_after or 0) > _LONGEST_WAIT:
+        if correct(model, error.kind, call.sent):
+            return
+        if error.kind == "fatal" or (error.retry_after or 0) > _LONGEST_WAIT:
             self.halted = self.halted or cause
             raise HaltedError(cause)
-        elif error.kind == "refused":
-            raise BadRepliesError(cause)
-        else:
-            raise AgentError(cause)
+        raise (BadRepliesError if error.kind == "refused" else AgentError)(cause)
 
     def _cause(self, error: ProviderError) -> str:
         return one_line(self._masker.mask(str(error)), 300)

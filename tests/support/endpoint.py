@@ -69,6 +69,7 @@ class Reply:
     text: str | None = None
     cut_off: bool = False
     input_tokens: int | None = None
+    output_tokens: int | None = None
     cached_tokens: int = 0
     written_tokens: int = 0
     status: int = 200
@@ -194,7 +195,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(json.dumps(endpoint.ollama).encode())
             return
         role, _, agent = self.headers.get("X-Nuke-Agent", "").partition(" ")
-        request = Request(role, agent, json.loads(raw), dict(self.headers), self.path)
+        headers = {name.title(): value for name, value in self.headers.items()}
+        request = Request(role, agent, json.loads(raw), headers, self.path)
         try:
             reply = endpoint.answer(request)
         except Exception as crash:

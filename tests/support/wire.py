@@ -24,7 +24,7 @@ def encode(request, reply, input_tokens):
         body = {"type": "error", "error": {"type": "error", "message": reply.text}}
         return "application/json", [json.dumps(body).encode()]
     calls = [(name, given if isinstance(given, str) else json.dumps(given)) for name, given in reply.calls]
-    output_tokens = len(str(calls) + (reply.text or "")) // 4 + 1
+    output_tokens = reply.output_tokens or len(str(calls) + (reply.text or "")) // 4 + 1
     if request.path == "/api/chat":
         return "application/x-ndjson", [_ollama(request, reply, calls, input_tokens, output_tokens)]
     build = _anthropic if request.path.split("?")[0].endswith("/messages") else _openai
