@@ -12,7 +12,7 @@ async def open_audit(repo, endpoint, model="openai/scripted", *, watched=False, 
     request = AuditRequest.model_validate({"mode": "micro", "selection": select([], repo.root, repo.root, None)})
     flags |= {"model": model, "api_base": endpoint.flags(model)[-1]}
     launch = Launch(root=repo.root, workflow="audit", request=request, flags=flags)
-    return await launch.open(launch.prepare(), attended=watched)
+    return await launch.open(await asyncio.to_thread(launch.prepare), attended=watched)
 
 
 async def until(condition):
