@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from nuke_tui.cli.options import Common
+from nuke_tui.cli.options import Common, on_a_terminal
 from nuke_tui.cli.output import say, say_json
 from nuke_tui.domain.outcome import Exit, Outcome, Status
 from nuke_tui.domain.state import State
@@ -21,6 +21,7 @@ from nuke_tui.workflows import reports
 
 if TYPE_CHECKING:
     from nuke_tui.engine.run import Run
+    from nuke_tui.ui.app import NukeApp, Opening
     from nuke_tui.wiring.launch import Launch
 
 
@@ -45,6 +46,8 @@ def show_plan(launch: "Launch", common: Common) -> int:
 
 
 def start(launch: "Launch", common: Common) -> int:
+    if not common.headless:
+        return _on_screen(launch.root, lambda app: app.show_plan(launch, ask=False))
     prepared = launch.prepare()
     say(plan_text(launch.workflow, prepared.plan), aside=True)
     return _headless(lambda: launch.open(prepared, attended=False), common)
@@ -65,15 +68,61 @@ def resume_run(root: Path, name: str | None, common: Common, workflow: str | Non
         say(f"{folder.name} has finished, so there is nothing to resume.", aside=True)
         return print_result(state, folder, root, common.as_json)
     resumption = Resumption(root=root, folder=folder, flags=common.flags, yes=common.yes, **changes)
+    if not common.headless:
+        return _on_screen(root, lambda app: app.resume(resumption))
     return _headless(lambda: resumption.open(attended=False), common)
 
 
 def open_home(root: Path, context: click.Context) -> int:
+    if on_a_terminal():
+        return _on_screen(root, lambda app: app.show_home())
     say(context.get_help())
     return Exit.OK
 
 
+def watch_run(
+    root: Path,
+    folder: Path,
+    *,
+    finding: str | None = None,
+    label: str = "",
+    meanwhile: Callable[[], Awaitable[None]] | None = None,
+) -> int:
+    """Open a run, past or live, at the finding with this key. `meanwhile` runs beside the screen until it closes."""
+
+    async def opening(app: "NukeApp") -> None:
+        if meanwhile:
+            app.attempt(meanwhile())
+        await app.show_run(folder, finding)
+
+    return _on_screen(root, opening, label)
+
+
+def _on_screen(root: Path, opening: "Opening", label: str = "") -> int:
+    from nuke_tui.ui.app import NukeApp
+
+    app = NukeApp(root, opening, label=label)
+
+    async def sit() -> None:
+        try:
+            await app.run_async()
+        finally:
+            await app.close_sessions()
+
+    asyncio.run(sit())
+    if app.failure:
+        raise app.failure
+    if session := app.driven:
+        code = print_result(session.state, session.folder, root, as_json=False)
+        return code or (Exit.INCOMPLETE if app.return_code else Exit.OK)
+    if app.unstarted is not None:
+        say("No run was started, and nothing was spent.", aside=True)
+        return app.unstarted
+    return app.return_code or Exit.OK
+
+
 def _headless(opener: Callable[[], Awaitable["Run"]], common: Common) -> int:
+    from nuke_tui.cli.actions import report_to_actions
     from nuke_tui.wiring.drive import drive
 
     async def carry_out() -> "Run":
@@ -91,4 +140,5 @@ def _headless(opener: Callable[[], Awaitable["Run"]], common: Common) -> int:
         return run
 
     run = asyncio.run(carry_out())
+    report_to_actions(run.state)
     return print_result(run.state, run.folder, run.root, common.as_json)

@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from nuke_tui.cli.options import headless_option, json_option, repository_option, root_of
+from nuke_tui.cli.options import headless_option, json_option, on_a_terminal, repository_option, root_of
 from nuke_tui.cli.output import say, say_json
-from nuke_tui.domain.text import amount, money, one_line
+from nuke_tui.domain.text import one_line
 from nuke_tui.store import folders
 
 
@@ -14,9 +14,14 @@ from nuke_tui.store import folders
 @headless_option
 @json_option
 @repository_option
-def history(headless: bool, as_json: bool) -> None:
+def history(headless: bool, as_json: bool) -> int:
     """List this repository's runs, newest first."""
-    runs = folders.history(root_of(with_runs=True))
+    root = root_of(with_runs=True)
+    if on_a_terminal() and not (headless or as_json):
+        from nuke_tui.cli.running import open_home
+
+        return open_home(root, click.get_current_context())
+    runs = folders.history(root)
     if as_json:
         say_json(runs)
     elif not runs:
@@ -25,17 +30,18 @@ def history(headless: bool, as_json: bool) -> None:
         rows = [("RUN", "WORKFLOW", "STATUS", "OPEN", "COST", "TRAIL"), *map(_row, runs)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         say("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+    return 0
 
 
 def _row(run: dict[str, Any]) -> tuple[str, ...]:
-    usage = run["usage"]
-    tokens = f"{amount(usage['input_tokens'] + usage['output_tokens'])} tokens" if usage["calls"] else "–"
+    from nuke_tui.ui.headless import cost_of
+
     cells = (
         run["run"],
         f"{run['workflow']} {run['mode']}",
         "running" if run["live"] else run["status"],
         sum(run["open"].values()),
-        tokens if usage["cost_usd"] is None else money(usage["cost_usd"]),
+        cost_of(run),
         " → ".join(map(str, run["trail"])),
     )
     return tuple(one_line(str(cell)) for cell in cells)
@@ -46,12 +52,12 @@ def _row(run: dict[str, Any]) -> tuple[str, ...]:
 @headless_option
 @json_option
 @repository_option
-def show(words: tuple[str, ...], headless: bool, as_json: bool) -> None:
+def show(words: tuple[str, ...], headless: bool, as_json: bool) -> int:
     """Show RUN, by default the latest, or its finding ID. RUN is a name, the start of one, or a folder."""
     import asyncio
 
     from nuke_tui.cli.options import run_and_findings
-    from nuke_tui.cli.running import print_result
+    from nuke_tui.cli.running import print_result, watch_run
     from nuke_tui.domain.summary import document, entry
     from nuke_tui.resources.templates import render
     from nuke_tui.wiring.past import read_state
@@ -61,9 +67,12 @@ def show(words: tuple[str, ...], headless: bool, as_json: bool) -> None:
     folder = folders.find_run(root, name)
     state = asyncio.run(read_state(folder))
     findings = [state.finding(one) for one in ids]
+    if on_a_terminal() and not (headless or as_json):
+        return watch_run(root, folder, finding=findings[0].key if findings else None)
     if not findings:
         print_result(state, folder, root, as_json)
     elif as_json:
         say_json(document(state, folders.shown(folder, root)) | {"findings": list(map(entry, findings))})
     else:
         say("\n".join(render("reports/finding.md", finding=finding) for finding in findings))
+    return 0

@@ -1,0 +1,218 @@
+"""The app. It holds the open runs and switches screens; the screens do the rest."""
+
+import asyncio
+import signal
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from difflib import get_close_matches
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from textual import events
+from textual.app import App
+from textual.binding import Binding
+from textual.screen import Screen
+
+from nuke_tui.domain.errors import NukeError
+from nuke_tui.domain.events import Event
+from nuke_tui.domain.events.run import QuestionAnswered, QuestionAsked, RunEnded
+from nuke_tui.domain.outcome import Exit
+from nuke_tui.domain.text import plain
+from nuke_tui.settings.files import load_settings, save_settings
+from nuke_tui.ui import themes
+from nuke_tui.ui.actions import check_keymap, keys_of
+from nuke_tui.ui.dialogs.simple import Confirm
+from nuke_tui.ui.palette import ActionCommands
+from nuke_tui.ui.screens.home import HomeScreen
+from nuke_tui.ui.screens.plan import PlanScreen
+from nuke_tui.ui.screens.run import RunScreen
+from nuke_tui.ui.session import Session
+from nuke_tui.ui.terminal import Terminal, title_sequence
+
+if TYPE_CHECKING:
+    from nuke_tui.wiring.launch import Launch, Resumption
+
+Opening = Callable[["NukeApp"], Awaitable[object]]
+EXPECTED = (NukeError, OSError)
+
+
+class NukeApp(App[None]):
+    CSS_PATH = "app.tcss"
+    TITLE = "nuke-tui"
+    COMMANDS = {ActionCommands}
+    ENABLE_COMMAND_PALETTE = False
+    """Its key comes from the registry of actions instead."""
+    BINDINGS = [Binding("ctrl+c", "quit", show=False, priority=True)]
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]
+
+    def __init__(self, root: Path, opening: Opening, *, label: str = "") -> None:
+        super().__init__(driver_class=Terminal)
+        self.root = root
+        self.label = label
+        self.flags: dict[str, Any] = {}
+        """The command line's settings, which also serve the runs that are started from the screen."""
+        self.sessions: dict[Path, Session] = {}
+        self.driven: Session | None = None
+        """The last run that was driven here. Its result is the process's."""
+        self.failure: Exception | None = None
+        self.unstarted: Exit | None = None
+        """The exit code for as long as a run that the command line asked for has not begun."""
+        self.last_key = 0.0
+        self._opening = opening
+        self.animation_level = "none"
+        settings = load_settings()
+        check_keymap(settings.keys)
+        self.keymap = settings.keys
+        self._dress(settings.theme or themes.DEFAULT)
+
+    def _dress(self, name: str) -> None:
+        own, self._complaints = themes.load_themes()
+        if name not in own:
+            nearest = get_close_matches(name, own, n=1, cutoff=0)
+            self._complaints.append(f"There is no theme '{name}'. Did you mean '{nearest[0]}'?")
+        for theme in own.values():
+            self.register_theme(theme)
+        self.theme = "terminal" if self.no_color else name if name in own else themes.DEFAULT
+        for other in self.available_themes.keys() - own.keys():
+            self.unregister_theme(other)
+
+    def on_mount(self) -> None:
+        loop = asyncio.get_running_loop()
+        # Textual starts tasks eagerly where Python can. The engine must behave as it does headless.
+        loop.set_task_factory(None)
+        if not self.is_headless:
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                loop.add_signal_handler(number, self.exit)
+            # Ctrl-C is a key here. As a signal it is meant for an editor that has the terminal.
+            loop.add_signal_handler(
+                signal.SIGINT, lambda: None if getattr(self._driver, "lent", False) else self.exit()
+            )
+        self.set_keymap(self.keymap)
+        for complaint in self._complaints:
+            self.tell(complaint, bad=True)
+        self.attempt(self._opening(self))
+
+    async def on_event(self, event: events.Event) -> None:
+        await super().on_event(event)
+        if isinstance(event, events.Key):
+            self.last_key = time.monotonic()
+
+    async def run_action(self, *arguments: Any, **options: Any) -> bool:
+        try:
+            return await super().run_action(*arguments, **options)
+        except EXPECTED as error:
+            self.tell(str(error), bad=True)
+            return True
+
+    def key_for(self, action: str) -> str:
+        return keys_of(action, self.keymap)[0]
+
+    def tell(self, words: str, *, bad: bool = False) -> None:
+        self.notify(plain(words), severity="error" if bad else "information", timeout=10 if bad else 4, markup=False)
+
+    def attempt(self, work: Awaitable[object]) -> None:
+        """Do it in the background. An error that a person can mend is shown, or ends an app with nothing to show."""
+
+        async def guarded() -> None:
+            try:
+                await work
+            except EXPECTED as error:
+                if len(self.screen_stack) > 1:
+                    self.tell(str(error), bad=True)
+                else:
+                    self.failure = error
+                    self.exit()
+
+        self.run_worker(guarded())
+
+    async def show_home(self) -> None:
+        await self._show(lambda screen: isinstance(screen, HomeScreen), HomeScreen)
+
+    async def show_plan(self, launch: "Launch", *, ask: bool = True, then: str | None = None) -> None:
+        self.flags = launch.flags
+        self.unstarted = self.unstarted if ask else Exit.INTERRUPTED
+        await self.push_screen(PlanScreen(launch, ask=ask, then=then))
+
+    async def show_run(self, folder: Path, finding: str | None = None) -> None:
+        session = self.sessions.get(folder) or self._keep(await Session.watch(self.root, folder))
+        await self._show(partial(_shows, folder), lambda: RunScreen(session, finding))
+
+    async def drive(self, session: Session, *, instead_of: Screen[Any] | None = None) -> None:
+        self.driven = self._keep(session)
+        await (self.switch_screen if self.screen is instead_of else self.push_screen)(RunScreen(session))
+
+    async def resume(self, resumption: "Resumption") -> None:
+        self.flags = resumption.flags or self.flags
+        run = await resumption.open(attended=True)
+        watched = self.sessions.get(run.folder)
+        await self.drive(Session(self.root, run.log, run), instead_of=self._find(partial(_shows, run.folder)))
+        if watched:
+            await watched.close()
+
+    async def release(self, session: Session) -> None:
+        """Close a run that no screen shows any more, unless it is being driven."""
+        if not session.run and self.sessions.get(session.folder) is session:
+            await self.sessions.pop(session.folder).close()
+
+    def _keep(self, session: Session) -> Session:
+        self.sessions[session.folder] = session
+        session.listeners.append(partial(self._announce, session))
+        self.attempt(session.attend())
+        self.set_window_title(f"{session.state.workflow} {'running' if session.live else session.state.status.label}")
+        return session
+
+    def shows(self, folder: Path) -> bool:
+        return self._find(partial(_shows, folder)) is not None
+
+    def _find(self, fits: Callable[[Screen[Any]], bool]) -> Screen[Any] | None:
+        return next(filter(fits, reversed(self.screen_stack)), None)
+
+    async def _show(self, fits: Callable[[Screen[Any]], bool], make: Callable[[], Screen[Any]]) -> None:
+        if not (open_already := self._find(fits)):
+            await self.push_screen(make())
+        while open_already and self.screen is not open_already:
+            self.pop_screen()
+
+    def _announce(self, session: Session, event: Event) -> None:
+        if isinstance(event, QuestionAsked | QuestionAnswered | RunEnded):
+            # Later, because `--yes` answers a question in the same breath.
+            self.call_later(self._call_out, session, ring=not isinstance(event, QuestionAnswered))
+
+    def _call_out(self, session: Session, ring: bool) -> None:
+        state = session.state
+        news = state.status.label if state.outcome else "needs you" if state.waiting else "running"
+        self.set_window_title(f"{state.workflow} {news}")
+        if ring and news != "running":
+            self.bell()
+            if not any(_shows(session.folder, screen) for screen in self.screen_stack[-2:]):
+                self.tell(f"{state.name}: {news}")
+
+    def set_window_title(self, news: str) -> None:
+        self.title = f"{news} · {self.root.name} · nuke-tui"
+        if self._driver and not self.is_headless:
+            self._driver.write(title_sequence(self.title))
+
+    def choose_theme(self, name: str) -> None:
+        self.theme = name
+        save_settings(theme=name)
+
+    async def action_quit(self) -> None:
+        live = any(session.run and session.live for session in self.sessions.values())
+        if not live or self.screen.id == "quitting":
+            self.exit()
+        else:
+            body = "Finished calls are kept, and `nuke-tui resume` goes on from them."
+            await self.push_screen(Confirm("Stop the run and quit?", body, self.exit, id="quitting"))
+
+    async def on_unmount(self) -> None:
+        await self.close_sessions()
+
+    async def close_sessions(self) -> None:
+        with suppress(*EXPECTED):
+            await asyncio.gather(*(session.close() for session in self.sessions.values()))
+
+
+def _shows(folder: Path, screen: Screen[Any]) -> bool:
+    return isinstance(screen, RunScreen) and screen.session.folder == folder

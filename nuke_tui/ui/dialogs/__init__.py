@@ -1,0 +1,1 @@
+"""The screens that open over another. Their keys win over all others."""

@@ -1,0 +1,1 @@
+"""The panes of the run screen. Each draws the state in `sync`."""

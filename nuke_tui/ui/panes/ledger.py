@@ -1,0 +1,107 @@
+"""The Ledger: one line for each finding."""
+
+from textual.content import Content
+
+from nuke_tui.domain.findings import Disposition, Finding, Verdict
+from nuke_tui.ui.paint import GOOD, MUTED, SEVERITIES, WARN, cell, fit, joined, line, tail, text
+from nuke_tui.ui.session import Session
+from nuke_tui.ui.sifting import Sieve
+from nuke_tui.ui.widgets.rows import Rows
+
+_TAGS = {
+    Disposition.FIXED: ("✓ fixed", GOOD),
+    Disposition.FALSE_POSITIVE: ("✗ false", MUTED),
+    Disposition.WONTFIX: ("– wontfix", MUTED),
+    Disposition.DEFERRED: ("→ deferred", WARN),
+    Disposition.BELOW_FLOOR: ("below floor", MUTED),
+    Disposition.FROZEN: ("■ frozen", WARN),
+}
+
+
+def finding_line(finding: Finding, width: int, *, stale: bool = False, id_width: int = 5) -> Content:
+    label, style = SEVERITIES[finding.severity]
+    quiet = "" if finding.open else MUTED
+    place_width = min(34, max(12, width // 4))
+    place = finding.sites[0].place
+    place = place if len(place) <= place_width else tail(place.rpartition("/")[2], place_width)
+    start = joined(
+        [
+            cell(finding.id, id_width, quiet),
+            cell(label, 4, quiet or style),
+            cell(finding.lens, 12, MUTED) if width > 100 else None,
+            cell(place, place_width, MUTED) if width > 44 else None,
+        ]
+    )
+    tag = _tag(finding, stale)
+    room = width - start.cell_length - 1 - (tag.cell_length + 1 if tag else 0)
+    return joined([start, fit(line(finding.title, quiet), room), tag])
+
+
+def _tag(finding: Finding, stale: bool) -> Content:
+    if not finding.open:
+        return text(*_TAGS[finding.disposition]) if finding.decision else text("rejected", MUTED)
+    if stale:
+        return text("stale", WARN)
+    if finding.proof and finding.proof.result == "reproduced":
+        return text("reproduced", GOOD)
+    if finding.verdict is Verdict.UNJUDGED:
+        return text("unjudged", MUTED)
+    return line(finding.labels[0][:14], "$text-accent") if finding.labels else Content()
+
+
+class Ledger(Rows):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.add_class("pane")
+        self.border_title = "3 Ledger"
+        self.session = session
+        self.sieve = Sieve()
+        self.marked: set[str] = set()
+        self.stale: frozenset[str] = frozenset()
+        self._drawn: object = None
+        self._id_width = 5
+
+    @property
+    def finding(self) -> Finding | None:
+        return self.session.state.findings.get(self.current or "")
+
+    @property
+    def targets(self) -> list[Finding]:
+        """What a key acts on: the marked findings that are in view, or else the one under the cursor."""
+        marked = [self.session.state.findings[key] for key in self.keys if key in self.marked] if self.marked else []
+        return marked or ([self.finding] if self.finding else [])
+
+    def sync(self) -> None:
+        state, sieve = self.session.state, self.sieve
+        now = (state.ledger_version, sieve, self.stale, self.session.live, state.status)
+        if now != self._drawn:
+            self._drawn = now
+            self._id_width = max(5, 2 + len(str(max(state.issued.values(), default=0))))
+            self.empty = self._why_empty()
+            self.fill(sieve.entries(state.findings.values(), self.stale))
+        shown = f"{len(self.keys):,} of " if sieve.query else ""
+        facts = [
+            f"/{sieve.query}" if sieve.query else "",
+            f"by {sieve.sort}" if sieve.sort != "importance" else "",
+            f"{len(self.marked):,} marked" if self.marked else "",
+            f"{shown}{len(state.findings):,}" if state.findings else "",
+        ]
+        if (subtitle := " · ".join(filter(None, facts))) != self._subtitle:
+            self._subtitle, self.border_subtitle = subtitle, line(subtitle)
+
+    _subtitle = ""
+
+    def _why_empty(self) -> str:
+        state = self.session.state
+        if state.findings:
+            return "No finding fits the filter."
+        if self.session.live:
+            return "Nothing yet. Findings arrive after each wave."
+        if not state.status.finished:
+            return "No findings, but the run did not finish: this is not a clean result."
+        return "No findings." if state.plan.models else "The analyzers found nothing. No model read the code."
+
+    def draw(self, key: str, width: int) -> Content:
+        finding = self.session.state.findings[key]
+        mark = text("◆", "$text-accent") if key in self.marked else Content(" ")
+        return mark + finding_line(finding, width - 2, stale=key in self.stale, id_width=self._id_width)

@@ -1,0 +1,66 @@
+"""What the top of the run screen says."""
+
+from textual.content import Content
+
+from nuke_tui.domain.text import amount, money
+from nuke_tui.ui import paint
+from nuke_tui.ui.paint import BAD, MUTED, WARN, joined, line, text
+from nuke_tui.ui.session import Session
+from nuke_tui.ui.widgets.sheet import Row
+
+
+def header(session: Session, label: str) -> list[Content]:
+    """The subject, then the facts from the most to the least needed."""
+    state = session.state
+    subject = joined([line(state.workflow, "bold"), line(state.plan.mode), line(state.plan.scope)], " · ")
+    badge = text(f" {label} ", f"bold reverse {WARN}") if label else None
+    facts = [joined([badge, _status(session)]), _spent(session), text(paint.stopwatch(session.elapsed), MUTED)]
+    return [subject, *filter(None, facts)]
+
+
+def _status(session: Session) -> Content:
+    state = session.state
+    if not session.live:
+        return paint.status(state.status)
+    if session.paused:
+        return text("‖ paused", f"bold {WARN}")
+    if not state.rounds or not state.plan.models:
+        return line(f"● {state.phase or 'starting'}", paint.ACCENT)
+    dry = next((current.dry for current in reversed(state.rounds.values()) if current.dry is not None), 0)
+    word = "cycle" if state.workflow == "quell" else "round"
+    progress = f"● {word} {max(state.rounds)} of {state.round_cap}"
+    return text(f"{progress} · dry {dry}/{state.dry_target}" if state.dry_target else progress, paint.ACCENT)
+
+
+def _spent(session: Session) -> Content:
+    usage, budget = session.state.usage, session.state.budget
+    if not session.state.plan.models:
+        return text("no model", MUTED)
+    tokens, price = amount(usage.tokens), money(usage.cost_usd)
+    if budget and budget.unit == "usd":
+        return text(f"{price} of {budget}") + text(f" · {tokens}", MUTED)
+    priced = f" · {price}" if usage.cost_usd else ""
+    return text(f"{tokens} of {budget}" if budget else f"{tokens} tokens") + text(priced, MUTED)
+
+
+def notice(session: Session, answer_key: str) -> list[Row]:
+    """The line under the header, when a person is needed or must know why the run ended."""
+    state = session.state
+    if (waiting := state.waiting) and session.live:
+        more = f" (and {len(waiting) - 1} more)" if len(waiting) > 1 else ""
+        return [
+            Row(
+                line(f" {waiting[0].title}{more}", WARN),
+                text(f" {answer_key} to answer ", f"bold reverse {WARN}") + " ",
+            )
+        ]
+    if state.outcome and state.outcome.reason:
+        return [
+            Row(
+                line(
+                    state.outcome.reason,
+                    MUTED if state.status.finished else BAD if state.status == "incomplete" else WARN,
+                )
+            )
+        ]
+    return [] if session.live or state.outcome else [Row(text("The process that ran it is gone.", WARN))]

@@ -1,0 +1,91 @@
+"""What a person does to a run: stop or retry an agent, change a limit, resume."""
+
+from typing import TYPE_CHECKING, Any
+
+from nuke_tui.domain.errors import NukeError
+from nuke_tui.domain.events.run import LimitsChanged
+from nuke_tui.domain.state import Agent
+from nuke_tui.domain.text import amount, money
+from nuke_tui.domain.usage import Budget
+from nuke_tui.ui.dialogs.simple import Prompt
+from nuke_tui.ui.session import Session
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from nuke_tui.ui.app import NukeApp
+
+
+def allows(action: str, session: Session, agent: Agent | None) -> bool:
+    running = bool(agent and session.run and agent.id in session.run.crew.live)
+    if action == "retry":
+        return running or bool(agent and agent.status == "failed" and not session.state.status.finished)
+    return running or action != "stop"
+
+
+def stop(app: "NukeApp", session: Session, agent: Agent | None) -> None:
+    if agent and session.run:
+        session.run.crew.stop(agent.id)
+        app.tell(f"Stopped {agent.id}. Its work stays undone until the run is resumed.")
+
+
+def retry(app: "NukeApp", session: Session, agent: Agent | None) -> None:
+    if agent and session.run and agent.status == "running":
+        session.run.crew.stop(agent.id, restart=True)
+        app.tell(f"Started {agent.id} afresh.")
+    elif session.resumable:
+        resume(app, session.folder)
+    else:
+        app.tell("A failed agent is retried when the run has ended and is resumed.")
+
+
+def resume(app: "NukeApp", folder: "Path", budget: str | None = None, rounds: int | None = None) -> None:
+    from nuke_tui.wiring.launch import Resumption
+
+    flags = {"budget": budget} if budget else {}
+    app.attempt(app.resume(Resumption(root=app.root, folder=folder, flags=flags, rounds=rounds)))
+
+
+async def _change(session: Session, **limits: Any) -> None:
+    from nuke_tui.engine.questions import person
+
+    await session.emit(LimitsChanged(by=person(), **limits))
+
+
+def budget_prompt(app: "NukeApp", session: Session) -> Prompt:
+    state = session.state
+
+    def parse(words: str) -> Budget:
+        budget, estimate = Budget.parse(words), state.plan.estimate
+        if budget.unit == "usd" and (state.usage.cost_usd is None or (estimate and estimate.usd is None)):
+            raise NukeError("The model's price is unknown, so give the budget in tokens, as 500k or 3M.")
+        return budget
+
+    async def apply(words: str) -> None:
+        if session.resumable:
+            resume(app, session.folder, budget=words)
+        else:
+            await _change(session, budget=parse(words))
+
+    spent = f"{amount(state.usage.tokens)} tokens, {money(state.usage.cost_usd)}"
+    hint = f"Now {state.budget or 'none'}; spent {spent}. Write 500k, 3M or 5usd."
+    return Prompt("Budget" if session.live else "Resume with a new budget", hint, apply, check=parse)
+
+
+def count_prompt(app: "NukeApp", session: Session, limit: str) -> Prompt:
+    """`limit` is `round_cap` or `dry_target`."""
+
+    def parse(words: str) -> int:
+        if not (words.isdecimal() and len(words) < 4 and int(words)):
+            raise NukeError("Write a whole number from 1 to 999.")
+        return int(words)
+
+    async def apply(words: str) -> None:
+        if session.resumable and limit == "round_cap":
+            resume(app, session.folder, rounds=parse(words))
+        else:
+            await _change(session, **{limit: parse(words)})
+
+    name = limit.replace("_", " ")
+    hint = f"Now {getattr(session.state, limit)}. The change is logged with your name."
+    return Prompt(name.capitalize() if session.live else f"Resume with a new {name}", hint, apply, check=parse)
