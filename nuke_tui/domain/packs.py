@@ -1,11 +1,15 @@
 """Packs: the pieces that a scope is read in."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from nuke_tui.domain.record import Record
 from nuke_tui.domain.text import digest
+
+_REFILL_UP_TO = 8
+"""Parts of up to this many packs are filled to the brim. It bounds the packs that one edit can shift."""
 
 
 class Span(NamedTuple):
@@ -47,11 +51,12 @@ def span_of(path: str, lines: Sequence[str], start: int, end: int) -> Span:
 
 def cut_span(span: Span, lines: Sequence[str], limit: int) -> list[Span]:
     """`span` in even pieces of at most `limit` characters, each starting at a symbol where one is near."""
-    pieces = []
+    pieces, first = [], span.start
+    before = [0, *accumulate(len(line) + 1 for line in lines[first - 1 : span.end])]
     while span.size > limit and span.lines > 1:
         share = span.size / -(-span.size // limit)
-        sizes = accumulate(len(line) + 1 for line in lines[span.start - 1 : span.end - 1])
-        near = [n for n, size in enumerate(sizes, span.start + 1) if size <= min(limit, share * 1.15)]
+        reach = before[span.start - first] + min(limit, share * 1.15)
+        near = range(span.start + 1, min(span.end + 1, first + bisect_right(before, reach)))
         border = min(near[len(near) * 3 // 4 :] or [span.start + 1], key=lambda n: _border_cost(lines, n))
         pieces.append(span_of(span.path, lines, span.start, border - 1))
         span = Span(span.path, border, span.end, span.size - pieces[-1].size)
@@ -71,14 +76,28 @@ def group_spans(spans: Sequence[Span], limit: int) -> list[list[Span]]:
     The list is parted at the folder border nearest the root, and among equals at the one that a hash of the names
     picks. Borders thus depend on names more than on sizes, and an edit moves only those next to it.
     """
-    if len(spans) <= 1 or sum(span.size for span in spans) <= limit:
+    size = sum(span.size for span in spans)
+    if len(spans) <= 1 or size <= limit:
         return [list(spans)] if spans else []
     middle = range(max(1, len(spans) // 8), len(spans) - len(spans) // 8)
     border = min(middle, key=lambda at: (_shared_folders(spans[at - 1].path, spans[at].path), digest(spans[at].path)))
     left, right = group_spans(spans[:border], limit), group_spans(spans[border:], limit)
     if sum(span.size for span in left[-1] + right[0]) <= limit:
-        return [*left[:-1], left[-1] + right[0], *right[1:]]
-    return left + right
+        left, right = left[:-1], [left[-1] + right[0], *right[1:]]
+    # Each pack costs a system prompt, so tidy borders give way where filling up saves one.
+    return min(left + right, _filled(spans, limit), key=len) if size <= _REFILL_UP_TO * limit else left + right
+
+
+def _filled(spans: Sequence[Span], limit: int) -> list[list[Span]]:
+    groups: list[list[Span]] = []
+    room = -1
+    for span in spans:
+        if span.size > room:
+            groups.append([])
+            room = limit
+        groups[-1].append(span)
+        room -= span.size
+    return groups
 
 
 def _shared_folders(one: str, other: str) -> int:

@@ -54,8 +54,10 @@ class Exclusions:
             return "data"
         lines = text.split("\n")
         dense = len(text) > 2000 and len(text) / len(lines) > 500 and not path.endswith((".md", ".rst", ".txt"))
-        if dense or max(map(len, lines)) > self._rules["longest_line"]:
+        if dense:
             return "minified"
+        if max(map(len, lines)) > self._rules["longest_line"]:
+            return f"has a line of over {self._rules['longest_line']:,} characters"
         return "generated" if _GENERATED.search("\n".join(lines[:5])) else None
 
     def listed(self, reasons: Iterable[tuple[str, str]]) -> list[Exclusion]:

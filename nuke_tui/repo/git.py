@@ -43,6 +43,8 @@ class Git:
         # Comparing a file with the index would run its clean filter, which is a command from the configuration.
         _, names, _ = self._execute(["config", "-z", "--name-only", "--get-regexp", r"^filter\..*\."], {})
         filters = {name.rpartition(".")[0] for name in os.fsdecode(names).split("\0") if name}
+        if odd := next((name for name in filters if "=" in name), None):
+            raise NukeError(f"git's settings in {self.root} hold {odd!r}, which cannot be turned off. Rename it.")
         settings = _SAFE | {f"{name}.{key}": "" for name in filters for key in ("clean", "smudge", "process")}
         settings |= {f"{name}.required": "false" for name in filters}
         return [part for key, value in settings.items() for part in ("-c", f"{key}={value}")]

@@ -2,62 +2,88 @@
 
 import posixpath
 import re
+import sys
+from bisect import bisect
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from nuke_tui.repo.symbols import language_of
+from nuke_tui.repo.symbols import family_of, language_of
 from nuke_tui.resources import table
 
 Graph = dict[str, list[str]]
 """For each file, the repository's files that it imports."""
 
 _PYTHON = re.compile(r"\n[ \t]*(?:from[ \t]+([.\w]+)[ \t]+import[ \t]+(\([^)]*\)|.+)|import[ \t]+(.+))")
-_ENTRY_FILES = ("__init__", "index", "mod")
+_ENTRY_FILES = {"Python": "__init__", "JavaScript": "index", "Rust": "mod"}
 
 
 class _Modules:
-    """Files by every ending of their path, without the suffix: `a/b/c.py` is `c`, `b/c` and `a/b/c`."""
+    """One family's files by every ending of their path, without the suffix: `a/b/c.py` is `c`, `b/c` and `a/b/c`."""
 
-    def __init__(self, paths: Iterable[str]) -> None:
+    def __init__(self, family: str, paths: list[str]) -> None:
+        """`paths` are sorted."""
         self.exact: dict[str, str] = {}
-        self.endings: dict[str, list[tuple[str, str]]] = {}
-        self.folders: dict[str, list[str]] = {}
+        self._endings: dict[str, list[str]] = {}
+        self._folders: dict[str, list[str]] = {}
+        self._python = family == "Python"
+        packages = {posixpath.dirname(path) for path in paths if path.endswith("/__init__.py")}
         for path in paths:
             stem, folder = posixpath.splitext(path)[0], posixpath.dirname(path)
-            self.folders.setdefault(folder, []).append(path)
-            for name in (stem, folder) if posixpath.basename(stem) in _ENTRY_FILES else (stem,):
+            parts = folder.split("/")
+            for at in range(max(1, len(parts) - 1)):
+                self._folders.setdefault("/".join(parts[at:]), []).append(path)
+            for name in (stem, folder) if posixpath.basename(stem) == _ENTRY_FILES.get(family) else (stem,):
                 self.exact.setdefault(name, path)
-                parts = name.lower().split("/")
+                parts = name.split("/")
                 for at in range(len(parts)):
-                    self.endings.setdefault("/".join(parts[at:]), []).append(("/".join(name.split("/")[:at]), path))
+                    # `import json` does not mean a package's own `json.py`: Python looks only where packages begin.
+                    if "/".join(parts[:at]) in packages:
+                        break
+                    self._endings.setdefault(self._key("/".join(parts[at:])), []).append(path)
+
+    def _key(self, name: str) -> str:
+        return name if self._python else name.lower()
 
     def beside(self, importer: str, name: str) -> str | None:
         target = posixpath.normpath(posixpath.join(posixpath.dirname(importer), name))
-        return self.exact.get("" if target == "." else target) or self.exact.get(posixpath.splitext(target)[0])
+        found = self.exact.get("" if target == "." else target)
+        # `./a.js` may mean `a.ts`, but `./a.css` does not.
+        return found or (self.exact.get(posixpath.splitext(target)[0]) if language_of(target) else None)
 
     def anywhere(self, importer: str, name: str) -> str | None:
-        # `import json` does not mean a package's own `json.py`: Python looks only where packages begin.
-        found = [
-            path
-            for above, path in self.endings.get(name.lower(), ())
-            if not (importer.endswith(".py") and above and f"{above}/__init__" in self.exact)
-        ]
-        return max(found, key=lambda path: len(posixpath.commonprefix([path, importer])), default=None)
+        """Of the files that fit, the one nearest the importer."""
+        found = self._endings.get(self._key(name))
+        if not found or (self._python and name.partition("/")[0] in sys.stdlib_module_names):
+            return None
+        at = bisect(found, importer)
+        return max(found[max(0, at - 1) : at + 1], key=lambda path: len(posixpath.commonprefix([path, importer])))
+
+    def folder(self, name: str) -> list[str]:
+        return [path for path in self._folders.get(name, ()) if not path.endswith("_test.go")]
+
+
+class Resolver:
+    """Tells which of a repository's files an import means."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        families: dict[str, list[str]] = {}
+        for path in sorted(paths):
+            if family := family_of(path):
+                families.setdefault(family, []).append(path)
+        self._modules = {family: _Modules(family, members) for family, members in families.items()}
+
+    def targets(self, path: str, text: str) -> set[str]:
+        """What `text`, which is the file at `path` or a part of it, imports."""
+        family = family_of(path)
+        if family is None:
+            return set()
+        finder = _python if family == "Python" else _by_pattern
+        return {target for target in finder(path, text, self._modules[family]) if target and target != path}
 
 
 def import_graph(texts: dict[str, str]) -> Graph:
-    by_family: dict[str, list[str]] = {}
-    for path in texts:
-        if language := language_of(path):
-            by_family.setdefault(table("languages")[language].get("family", language), []).append(path)
-    graph: Graph = {}
-    for family, paths in by_family.items():
-        modules = _Modules(paths)
-        for path in paths:
-            finder = _python if family == "Python" else _by_pattern
-            if found := {target for target in finder(path, texts[path], modules) if target and target != path}:
-                graph[path] = sorted(found)
-    return graph
+    resolver = Resolver(texts)
+    return {path: sorted(found) for path, text in texts.items() if (found := resolver.targets(path, text))}
 
 
 def _python(path: str, text: str, modules: _Modules) -> Iterator[str | None]:
@@ -67,8 +93,8 @@ def _python(path: str, text: str, modules: _Modules) -> Iterator[str | None]:
         name = name.replace(".", "/")
         return modules.beside(path, "../" * (dots - 1) + name) if dots else modules.anywhere(path, name)
 
-    for package, members, plain in _PYTHON.findall(f"\n{text}"):
-        listed = re.sub(r"#.*|[()]", "", members or plain).split(",")
+    for package, members, plain in _PYTHON.findall("\n" + text.replace("\\\n", " ")):
+        listed = re.sub(r"[#;].*|[()]", "", members or plain).split(",")
         for name in (entry.split()[0] for entry in listed if entry.strip()):
             joined = f"{package}{'' if package.endswith('.') else '.'}{name}"
             yield (resolve(joined) or resolve(package)) if package else resolve(name)
@@ -98,7 +124,7 @@ def _by_pattern(path: str, text: str, modules: _Modules) -> Iterator[str | None]
         elif style == "file":
             yield modules.beside(path, name) or modules.anywhere(path, posixpath.splitext(name)[0])
         elif style == "folder":
-            yield from next(filter(None, map(modules.folders.get, tails)), ())
+            yield from next(filter(None, map(modules.folder, tails)), ())
         else:
             # A dotted name may begin with a prefix that is no folder, and end in a member that is no file.
             names = [*tails[:2], *(posixpath.dirname(tail) for tail in tails[:2])]

@@ -42,7 +42,7 @@ def cut_packs(spans: Iterable[Span], texts: dict[str, str], limit: int, first: i
 def is_test(path: str) -> bool:
     *folders, name = path.lower().split("/")
     marks = (".test.", ".spec.", "_test.", "_spec.")
-    in_folder = not {"test", "tests", "__tests__", "spec", "testing"}.isdisjoint(folders)
+    in_folder = not {"test", "tests", "__tests__", "spec", "testing", "testdata", "fixtures"}.isdisjoint(folders)
     return in_folder or name.startswith(("test_", "conftest.", "test.")) or any(mark in name for mark in marks)
 
 

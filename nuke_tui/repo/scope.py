@@ -31,7 +31,7 @@ class Selection(Record):
     diff: Literal["changed", "staged", "branch", "commit"] | None = None
     paths: list[str] = []
     ref: str | None = None
-    """The base of `branch`, or the commit of `commit`."""
+    """The base of `branch`, the commit of `commit` or, with no diff, the commit that is read instead of the disk."""
 
     @property
     def label(self) -> str:
@@ -84,7 +84,7 @@ class Scope:
 def open_trees(root: Path, selection: Selection) -> tuple[Tree, Tree | None]:
     """The files to read and, under a diff that has one, their base."""
     if selection.diff is None:
-        return Tree(root), None
+        return Tree(root, selection.ref), None
     if not in_git(root):
         raise NukeError(f"`{selection.diff}` needs git, and {root} is not a checkout. Name paths instead.")
     git = Git(root)
@@ -132,6 +132,9 @@ def resolve_scope(root: Path, selection: Selection, exclude: Sequence[str] = ())
             if text and not rules.by_content(path, text):
                 scope.others[path] = text
                 room -= len(text)
+    # An empty `__init__.py` has nothing to read, but it decides what an import means.
+    packages = (path for path in tree.paths if path.endswith("/__init__.py") and not rules.by_name(path))
+    scope.others = dict.fromkeys((path for path in packages if path not in scope.texts), "") | scope.others
     return scope
 
 

@@ -19,6 +19,10 @@ _OPTIONS = ("--no-validate", "--no-update-check", "--no-ignore", "--no-dedup", "
 _FOUND_NONE, _FOUND_SOME = 0, 200
 _DISTINCTIVE = 12
 """A value this long is masked wherever it stands. A shorter one may be a common word, and is masked on its line."""
+_WORDS = re.compile(r"(?:[A-Za-z][a-z]+\d{0,2}|v\d)(?:[_-](?:[A-Za-z][a-z]+\d{0,2}|v?\d))+")
+"""Words joined like this may be a weak password, or a name that the code uses elsewhere: it is masked on its line."""
+_NAME = re.compile(r"[A-Z]+\d{0,2}(?:_[A-Z]+\d{0,2}){2,}|X(?:-[A-Za-z]+\d{0,2})+")
+"""The name of a variable or a header, which says where a secret is and is none."""
 SECRET_VARIABLE = re.compile(r"KEY|TOKEN|SECRET|PASSW|CREDENTIAL", re.IGNORECASE)
 
 
@@ -40,16 +44,21 @@ class Masker:
 
     def __init__(self, known: Iterable[str] = ()) -> None:
         in_environment = (value for name, value in os.environ.items() if SECRET_VARIABLE.search(name))
-        self._known = {value for value in (*known, *in_environment) if _looks_random(value)}
+        self._known = {value for value in (*known, *in_environment) if _distinctive(value)}
 
     def mask_files(self, texts: dict[str, str]) -> tuple[dict[str, str], list[Leak]]:
         hits = [*_kingfisher(texts), *(hit for path, text in texts.items() for hit in _by_pattern(path, text))]
-        self._known = self._known | {hit.value for hit in hits if _looks_random(hit.value) or "\n" in hit.value}
+        values = {hit.value for hit in hits}
+        self._known = self._known | {v for v in values if "\n" in v or (_distinctive(v) and not _WORDS.fullmatch(v))}
         masked = dict(texts)
         for hit in hits:
-            if hit.value not in self._known:
+            # The scanner may give a value in another form than it stands in, and then its whole line goes.
+            literal = hit.value in texts[hit.path]
+            if not literal or hit.value not in self._known:
                 lines = masked[hit.path].split("\n")
-                lines[hit.line - 1] = lines[hit.line - 1].replace(hit.value, MASK)
+                on_its_line = hit.value in texts[hit.path].split("\n")[hit.line - 1]
+                for at in [hit.line - 1] if on_its_line or not literal else range(len(lines)):
+                    lines[at] = lines[at].replace(hit.value, MASK) if literal else MASK
                 masked[hit.path] = "\n".join(lines)
         leaks = {(hit.path, hit.line): Leak(path=hit.path, line=hit.line, rule=hit.rule) for hit in reversed(hits)}
         return {path: self._mask_known(text) for path, text in masked.items()}, [leaks[at] for at in sorted(leaks)]
@@ -72,15 +81,19 @@ def _replace(text: str, value: str) -> str:
 
 def _looks_random(value: str) -> bool:
     mixed = bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value))
-    return len(value) >= _DISTINCTIVE and mixed and len(set(value)) >= 8 and not value.startswith(("/", "~"))
+    return mixed and len(set(value)) >= 7 and not value.startswith(("/", "~"))
+
+
+def _distinctive(value: str) -> bool:
+    return len(value) >= _DISTINCTIVE and _looks_random(value)
 
 
 def _by_pattern(path: str, text: str) -> Iterator[_Hit]:
     lowered = text.lower()
     for rule, about in table("secrets").items():
-        if any(word in lowered for word in about["needs"]):
+        if path.lower().endswith(tuple(about.get("suffixes", [""]))) and any(w in lowered for w in about["needs"]):
             for match in re.finditer(about["pattern"], text):
-                if not about.get("must_look_random") or _looks_random(match[1]):
+                if not about.get("must_look_random") or (_looks_random(match[1]) and not _NAME.fullmatch(match[1])):
                     yield _Hit(path, text.count("\n", 0, match.start(1)) + 1, rule, match[1])
 
 

@@ -12,12 +12,14 @@ from nuke_tui.domain.plan import Gate, Skill, Stack
 from nuke_tui.domain.text import one_line
 from nuke_tui.repo.exclusions import patterns
 from nuke_tui.repo.gate_table import find_gates, gateless_areas
+from nuke_tui.repo.packing import is_test
 from nuke_tui.repo.scope import Scope
-from nuke_tui.repo.symbols import language_of
+from nuke_tui.repo.symbols import family_of, language_of, without_docstrings
 from nuke_tui.resources import table
 from nuke_tui.settings.decoding import decode
 
 _MAX_LIBRARIES = 40
+_SAMPLES = frozenset({"example", "examples", "docs", "benchmarks"})
 
 
 def survey_stack(
@@ -65,24 +67,28 @@ def _folders_above(path: str) -> Iterator[str]:
 
 
 def _surfaces(texts: dict[str, str], manifests: list[str]) -> list[str]:
-    # Imports stand at the top of a file, and reading only that keeps the plan quick.
-    heads = "\n".join(text[:4000] for path, text in texts.items() if language_of(path))
-    imports = re.findall(r"(?m)^.{0,40}\b(?:import|from|require|use|using)\b.*|^\t\"[\w./-]+\"$", heads)
-    words = set(re.findall(r"[\w@-]+(?:[./][\w-]+)?", "\n".join(imports).lower()))
-    words |= {re.split("[./]", word)[0] for word in words}
+    # What tests and examples import says nothing of how the product is exposed.
+    own = [path for path in texts if not is_test(path) and _SAMPLES.isdisjoint(path.lower().split("/"))]
+    names = {name.lower() for path in own for name in _imported(path, texts[path])}
+    words = {name[: border.start()] for name in names for border in re.finditer(r"[./:\\]|$", name)}
     found = [
         name
         for name, signs in table("stacks")["surfaces"].items()
-        if words & set(signs["imports"]) or any(patterns(signs["files"]).match_files(texts))
+        if words & set(signs["imports"]) or any(patterns(signs["files"]).match_files(own))
     ]
     return [*found, "library"] if manifests and "web" not in found else found or ["library"]
+
+
+def _imported(path: str, text: str) -> list[str]:
+    pattern = table("stacks")["imported"].get(family_of(path))
+    return re.findall(pattern, f"\n{without_docstrings(path, text)}") if pattern else []
 
 
 def _libraries(path: str, text: str) -> Iterator[str]:
     """Names and versions only: they are all that the researcher may send to a search engine."""
     pairs: list[tuple[str, str]] = []
     if path.endswith(".json"):
-        with suppress(ValueError, AttributeError):
+        with suppress(ValueError, AttributeError, RecursionError):
             manifest = json.loads(text)
             pairs = [
                 pair

@@ -1,8 +1,8 @@
 """The functions, classes and types that a file defines."""
 
+import posixpath
 from collections.abc import Iterable
 from functools import cache
-from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from ast_grep_py import SgNode, SgRoot
@@ -29,7 +29,20 @@ def _by_suffix() -> dict[str, str]:
 
 
 def language_of(path: str) -> str | None:
-    return _by_suffix().get(PurePosixPath(path).suffix.lower())
+    return _by_suffix().get(posixpath.splitext(path)[1].lower())
+
+
+def family_of(path: str) -> str | None:
+    """Languages of one family import each other's files."""
+    language = language_of(path)
+    return language and table("languages")[language].get("family", language)
+
+
+def without_docstrings(path: str, text: str) -> str:
+    """The same lines, with Python's long strings emptied: they hold prose and examples that look like code."""
+    if language_of(path) != "Python":
+        return text
+    return "".join("\n" * part.count("\n") if n % 2 else part for n, part in enumerate(text.split('"""')))
 
 
 def parse(path: str, text: str) -> SgNode | None:

@@ -104,7 +104,8 @@ class Tree:
         """What agents read of a file, before masking. Of a notebook, that is its code cells."""
         data = self.read(path)
         encoding = encoding_of(data)
-        if encoding is None:
+        # Git's own test. Without it, a few control characters in a string would get a source file skipped.
+        if encoding is None and b"\0" in data:
             raise UnreadableError("binary")
         text = decode(data, encoding)
         if text.startswith("version https://git-lfs."):

@@ -1,12 +1,18 @@
 """Checks that need no model. They read the frozen text, and run nothing of the repository's."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from nuke_tui.domain.findings import Candidate, Severity, Site
+from nuke_tui.domain.findings import Candidate
 from nuke_tui.domain.packs import Span
 from nuke_tui.domain.record import Record
-from nuke_tui.domain.text import lines_of
+from nuke_tui.domain.text import one_line
+from nuke_tui.repo.analyzers.cycles import import_cycles
+from nuke_tui.repo.analyzers.javascript import javascript_faults
+from nuke_tui.repo.analyzers.python import python_faults
+from nuke_tui.repo.analyzers.repeats import repeat_faults, repeated_blocks
+from nuke_tui.repo.analyzers.rules import named_rule, site_at
 from nuke_tui.repo.imports import Graph
+from nuke_tui.repo.packing import is_test
 from nuke_tui.repo.secrets import Leak
 
 
@@ -20,17 +26,25 @@ class Analysis(Record):
 
 
 def analyze(texts: dict[str, str], graph: Graph, leaks: Sequence[Leak]) -> Analysis:
-    return Analysis(candidates={"secret scanner": [_leaked(leak, texts) for leak in leaks if leak.path in texts]})
+    blocks = repeated_blocks(texts)
+    tools: dict[str, Callable[[], list[Candidate]]] = {
+        "secret scanner": lambda: [_leaked(leak, texts) for leak in leaks if leak.path in texts],
+        "ruff": lambda: python_faults(texts),
+        "ast-grep": lambda: javascript_faults(texts),
+        "import cycles": lambda: import_cycles(texts, graph),
+        "duplicated blocks": lambda: repeat_faults(blocks, texts),
+    }
+    candidates, failures = {}, []
+    for name, tool in tools.items():
+        try:
+            candidates[name] = tool()
+        except Exception as error:  # One tool's fault must not cost the results of the others.
+            failures.append(f"The analyzer '{name}' failed: {one_line(str(error) or type(error).__name__, 300)}")
+    return Analysis(candidates=candidates, blocks=[block.spans for block in blocks], failures=failures)
 
 
 def _leaked(leak: Leak, texts: dict[str, str]) -> Candidate:
-    return Candidate(
-        lens="security",
-        severity=Severity.HIGH,
-        justification="Whoever can read the repository or its history can use the credential.",
-        title=f"A secret is written in the source ({leak.rule})",
-        sites=[Site(path=leak.path, line=leak.line, quote=lines_of(texts[leak.path])[leak.line - 1])],
-        trace=[f"The scanner's rule {leak.rule} matched this line.", "The value is masked here; the file holds it."],
-        fix="Revoke the credential, and read its replacement from the environment or a secret store.",
-        refutation="It may be a made-up value for a test or an example.",
-    )
+    trace = [f"The scanner's rule {leak.rule} matched this line.", "The value is masked here; the file holds it."]
+    rule = named_rule("secret-in-test" if is_test(leak.path) else "secret")
+    site = site_at(texts, leak.path, leak.line)
+    return rule.candidate(f"A secret is written in the source ({leak.rule})", [site], trace)
