@@ -18,6 +18,7 @@ _MARKS = 1.03
 """Line numbers and file tags."""
 _TOOL_RESULT_TOKENS = 3000
 _OUTPUT_TOKENS_A_SECOND = 70
+_PROVED_SHARE, _PROOF_TOKENS = 0.5, 5000
 _RUNS_TO_CALIBRATE = 3
 
 
@@ -60,11 +61,12 @@ def _reading(wave: Wave, model: Model, habits: _Habits, cache: bool, times: floa
     return _usage(model, calls * times, fresh * times, cached * times, output * times)
 
 
-def _judging(wave: Wave, model: Model, habits: _Habits, times: float) -> Usage:
+def _judging(wave: Wave, model: Model, habits: _Habits, times: float, proofs: bool) -> Usage:
     kloc = sum(pack.lines for pack in wave.packs if pack.kind == "code") / 1000
     candidates = (1 + kloc) * habits.candidates_per_kloc * math.sqrt(times)
-    calls = (math.ceil(candidates / MAX_CANDIDATES) + 4) * habits.turns
-    other = habits.other_tokens
+    provers = candidates * _PROVED_SHARE * proofs
+    calls = (math.ceil(candidates / MAX_CANDIDATES) + provers + 4) * habits.turns
+    other = habits.other_tokens + provers * _PROOF_TOKENS * habits.turns
     return _usage(model, calls, candidates * 1200 * habits.turns + other * 0.8, 0, candidates * 400 + other * 0.2)
 
 
@@ -76,6 +78,7 @@ def estimate_run(
     jobs: int,
     *,
     extra: int = 0,
+    proofs: bool = False,
     past: Sequence[float] = (),
 ) -> Estimate:
     """`waves` is the band for all reading, in first waves. `extra` is the characters that each pack comes with.
@@ -84,7 +87,7 @@ def estimate_run(
     """
 
     def whole(habits: _Habits, times: float, cache: bool) -> Usage:
-        return _reading(wave, reader, habits, cache, times, extra) + _judging(wave, judge, habits, times)
+        return _reading(wave, reader, habits, cache, times, extra) + _judging(wave, judge, habits, times, proofs)
 
     cache = bool(reader.cache)
     low, high = whole(_TERSE, waves[0], cache), whole(_THOROUGH, waves[1], cache)

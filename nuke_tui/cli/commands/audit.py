@@ -3,6 +3,7 @@
 import click
 
 from nuke_tui.cli.options import SEVERITY, Common, root_of, running_options, working_folder
+from nuke_tui.cli.sandbox_option import no_sandbox_option
 
 _MODES = ("micro", "light", "full", "unlimited")
 
@@ -14,6 +15,8 @@ _MODES = ("micro", "light", "full", "unlimited")
 @click.option("--rounds", type=click.IntRange(1), metavar="N", help="The round cap, instead of the mode's.")
 @click.option("--fresh", is_flag=True, help="Reuse nothing from earlier runs.")
 @click.option("--no-model", is_flag=True, help="Run the analyzers alone.")
+@click.option("--prove", is_flag=True, help="Run a script, in the sandbox, for each serious behavioural finding.")
+@no_sandbox_option
 @click.option("--fail-on", type=SEVERITY, help="Exit 1 on an open finding of this severity or worse.")
 @click.option("--new-only", is_flag=True, help="With --fail-on, count only findings that are new.")
 @running_options
@@ -27,6 +30,8 @@ def audit(common: Common, words: tuple[str, ...], base: str | None, **options: o
     modes = list(dict.fromkeys(word for word in words if word in _MODES))
     if len(modes) > 1:
         raise click.UsageError(f"Choose one mode of {' and '.join(modes)}. Write a folder as ./{modes[1]}.")
+    if options["prove"] and options["no_model"]:
+        raise click.UsageError("--prove needs a model to write its scripts, so it cannot go with --no-model.")
     if options["new_only"] and not options["fail_on"]:
         raise click.UsageError("--new-only narrows --fail-on, so it needs one, such as --fail-on high.")
 

@@ -2,7 +2,6 @@
 
 from nuke_tui.domain.events.base import Event
 from nuke_tui.domain.findings import Finding
-from nuke_tui.domain.proofs import Proof
 from nuke_tui.domain.state import State
 
 
@@ -21,11 +20,3 @@ class FindingsGone(Event):
 
     def apply(self, state: State) -> None:
         state.gone = self.findings
-
-
-class ProofRun(Event):
-    key: str
-    proof: Proof
-
-    def apply(self, state: State) -> None:
-        state.revise(self.key, proof=self.proof)

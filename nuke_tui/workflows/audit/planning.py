@@ -3,10 +3,12 @@
 import asyncio
 from pathlib import Path
 
+from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.modes import Mode, Tier
 from nuke_tui.engine.estimate import estimate_run
 from nuke_tui.engine.material import NEIGHBOUR_CHARACTERS
 from nuke_tui.engine.preflight import Prepared, look, models_for, pack_limit, priced, scope_plan
+from nuke_tui.repo.git import in_git
 from nuke_tui.settings.schema import Settings
 from nuke_tui.workflows.audit.calibration import past_ratios
 from nuke_tui.workflows.audit.request import AuditRequest
@@ -37,6 +39,8 @@ def roles_of(mode: Mode) -> dict[str, Tier]:
 
 def prepare(root: Path, request: AuditRequest, settings: Settings) -> Prepared:
     mode, rules, roles = request.mode, request.mode.rules, roles_of(request.mode)
+    if request.prove and not in_git(root):
+        raise NukeError(f"--prove runs scripts in a git worktree, and {root} is not a repository. Run `git init`.")
     preflight = look(root, request.selection, settings)
     plan = scope_plan(preflight, mode).model_copy(update={"confirm": "--ask was given" if request.ask else None})
     models = {} if request.no_model else models_for(settings, roles.values())
@@ -50,7 +54,7 @@ def prepare(root: Path, request: AuditRequest, settings: Settings) -> Prepared:
         update={
             "wave": wave,
             "roles": roles,
-            "phases": ["recon", "waves", "spec"],
+            "phases": ["recon", "waves", *["proofs"] * request.prove, "spec"],
             "round_cap": cap,
             "dry_target": rules.dry_target,
             "confirm": plan.confirm or ("`unlimited` never shrinks a wave" if mode is Mode.UNLIMITED else None),
@@ -68,6 +72,7 @@ def prepare(root: Path, request: AuditRequest, settings: Settings) -> Prepared:
         (min(low, cap), min(high, cap)),
         settings.jobs,
         extra=min(NEIGHBOUR_CHARACTERS // 2, 400 * len(preflight.terrain.graph)) if preflight.scope.changes else 0,
+        proofs=request.prove,
         past=past_ratios(root, mode, auditor.name),
     )
     return Prepared(priced(plan, estimate, models, settings, preflight.scope.settings.budget), preflight)

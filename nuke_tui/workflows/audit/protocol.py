@@ -1,16 +1,20 @@
 """The audit, from top to bottom."""
 
+from contextlib import suppress
+
 from nuke_tui.domain.comparison import PERSISTING
 from nuke_tui.domain.findings import Finding, Verdict
 from nuke_tui.domain.outcome import Outcome, Status
 from nuke_tui.domain.state import State
 from nuke_tui.domain.text import counted
+from nuke_tui.engine.fixing.approval import DeclinedError
 from nuke_tui.engine.run import Run
 from nuke_tui.engine.survey import analysis_of, frozen_input, plan_approved
 from nuke_tui.engine.together import together
 from nuke_tui.workflows.audit.calibration import record_calibration
 from nuke_tui.workflows.audit.convergence import analyzers_only, converge
 from nuke_tui.workflows.audit.planning import prepare
+from nuke_tui.workflows.audit.proving import Proving
 from nuke_tui.workflows.audit.recall import recall
 from nuke_tui.workflows.audit.recon import recon
 from nuke_tui.workflows.audit.remember import remember
@@ -25,6 +29,10 @@ async def conduct(run: Run) -> Outcome:
     ground = await frozen_input(run, lambda: prepare(run.root, request, run.settings))
     if not await plan_approved(run):
         return Outcome(status=Status.STOPPED, reason="the plan was declined")
+    proving = Proving(run, ground, request)
+    if request.prove and state.plan.models:
+        with suppress(DeclinedError):
+            await proving.ready()
     recalled = await recall(run, ground, request.fresh)
 
     if state.plan.models:
@@ -33,6 +41,8 @@ async def conduct(run: Run) -> Outcome:
         await together([recon(run, ground, fresh=request.fresh, needed=unread), analysis_of(run, ground)])
         run.enter("waves")
         outcome = await converge(run, ground, request.mode, recalled)
+        unproved = outcome.status is not Status.INCOMPLETE and await proving.prove_all()
+        outcome = Outcome(status=Status.INCOMPLETE, reason=unproved) if unproved else outcome
     else:
         run.enter("analyzers")
         outcome = await analyzers_only(run, ground, recalled, asked_for=request.no_model)

@@ -14,5 +14,6 @@ class AuditRequest(Record):
     fresh: bool = False
     no_model: bool = False
     prove: bool = False
+    no_sandbox: bool = False
     new_only: bool = False
     fail_on: Severity | None = None

@@ -1,0 +1,32 @@
+"""Proofs being asked for and run."""
+
+from dataclasses import dataclass, field
+
+from nuke_tui.domain.events.base import Event
+from nuke_tui.domain.proofs import Proof
+from nuke_tui.domain.state import Part, State
+
+
+@dataclass
+class ProofQueue(Part):
+    requests: dict[str, int] = field(default_factory=dict)
+    """How often a person has asked, by key. Each request gets a prover of its own."""
+    waiting: set[str] = field(default_factory=set)
+
+
+class ProofRequested(Event):
+    key: str
+
+    def apply(self, state: State) -> None:
+        queue = state.part(ProofQueue)
+        queue.requests[self.key] = queue.requests.get(self.key, 0) + (self.key not in queue.waiting)
+        queue.waiting.add(self.key)
+
+
+class ProofRun(Event):
+    key: str
+    proof: Proof
+
+    def apply(self, state: State) -> None:
+        state.revise(self.key, proof=self.proof)
+        state.part(ProofQueue).waiting.discard(self.key)
