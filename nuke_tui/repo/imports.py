@@ -25,6 +25,7 @@ class _Modules:
         self.exact: dict[str, str] = {}
         self._endings: dict[str, list[str]] = {}
         self._folders: dict[str, list[str]] = {}
+        self._paths = set(paths)
         self._python = family == "Python"
         packages = {posixpath.dirname(path) for path in paths if path.endswith("/__init__.py")}
         for path in paths:
@@ -46,7 +47,7 @@ class _Modules:
 
     def beside(self, importer: str, name: str) -> str | None:
         target = posixpath.normpath(posixpath.join(posixpath.dirname(importer), name))
-        found = self.exact.get("" if target == "." else target)
+        found = target if target in self._paths else self.exact.get("" if target == "." else target)
         # `./a.js` may mean `a.ts`, but `./a.css` does not.
         return found or (self.exact.get(posixpath.splitext(target)[0]) if language_of(target) else None)
 

@@ -154,8 +154,9 @@ def _admit(scope: Scope, rules: Exclusions, path: str, change: Change | None) ->
     why = rules.by_content(path, text)
     if change and why == "empty" and old and old.strip():
         text, change, why = old, Change(status="deleted", old_path=change.old_path), None
-    # A change may not excuse itself with a header that calls it generated.
-    if why and not (change and why == "generated" and rules.by_content(path, old or "") != why):
+    # A change may not excuse itself, with a header that calls it generated or by making a read file look minified.
+    was = rules.by_content(path, old or "") if change and why else why
+    if why and was is not None and (why != "generated" or was == why):
         raise UnreadableError(why)
     if change and change.status in ("modified", "renamed"):
         change = change.model_copy(update={"hunks": hunks_between(lines_of(old or ""), lines_of(text))})

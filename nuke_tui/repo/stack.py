@@ -14,6 +14,7 @@ from nuke_tui.repo.exclusions import patterns
 from nuke_tui.repo.gate_table import find_gates, gateless_areas
 from nuke_tui.repo.packing import is_test
 from nuke_tui.repo.scope import Scope
+from nuke_tui.repo.secrets import Masker
 from nuke_tui.repo.symbols import family_of, language_of, without_docstrings
 from nuke_tui.resources import table
 from nuke_tui.settings.decoding import decode
@@ -39,7 +40,9 @@ def survey_stack(
         if (_folder(path) in folders or path.startswith(".")) and (text := trusted.optional_text(path))
     }
     skill_texts = dict(_skill_files(scope, skill_folders))
-    skills = [skill for path, text in skill_texts.items() if (skill := _skill(path, text, list(languages)))]
+    # A description goes into the plan, which is stored before anything is frozen.
+    mask = Masker().mask
+    skills = [skill for path, text in skill_texts.items() if (skill := _skill(path, mask(text), list(languages)))]
     configured = {gate.folder: gate for gate in (*user_gates, *scope.settings.gates)}
     gates = list(({gate.folder: gate for gate in find_gates(trusted, folders)} | configured).values())
     libraries = dict.fromkeys(name for path in manifests for name in _libraries(path, everything[path]))

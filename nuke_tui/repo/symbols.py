@@ -78,7 +78,7 @@ def _name_of(node: SgNode) -> str | None:
         return one_line(name.text(), 80) if name and value and value.kind() in _FUNCTION_VALUES else None
     name = node.field("name") or node.field("declarator") or node.field("type")
     name = name or next((child for child in node.children() if child.kind().endswith("identifier")), None)
-    return one_line(name.text().partition("(")[0], 80) if name else None
+    return one_line(name.text().partition("(")[0].lstrip("*& "), 80) if name else None
 
 
 def _signature(lines: list[str]) -> str:

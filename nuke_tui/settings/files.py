@@ -3,6 +3,7 @@
 import tomllib
 from difflib import get_close_matches
 from pathlib import Path
+from types import UnionType
 from typing import Any, TypeVar, get_args
 
 from platformdirs.unix import Unix
@@ -34,12 +35,20 @@ def load_settings(flags: dict[str, Any] | None = None, stored: dict[str, Any] | 
     kept = {name: value for name, value in (stored or {}).items() if value is not None}
     given = {name: value for name, value in (flags or {}).items() if value is not None}
     variables = _environment()
-    for layer, origin in ((variables, "a NUKE_* variable"), (kept, "the run"), (given, "the command line")):
+    named = " or ".join(f"NUKE_{name.upper()}" for name in variables)
+    for layer, origin in ((variables, named), (kept, "the run"), (given, "the command line")):
         if layer:
             # A model named in a stronger source serves every tier, whatever a weaker source gave them.
-            values = values | ({"tiers": {}, "analyzers_only": False} if "model" in layer else {}) | layer
+            values = _merged(values | ({"tiers": {}, "analyzers_only": False} if "model" in layer else {}), layer)
             settings = validated(Settings, values, origin)
     return settings.overridden(variables | given)
+
+
+def _merged(weaker: dict[str, Any], stronger: dict[str, Any]) -> dict[str, Any]:
+    return weaker | {
+        key: _merged(weaker[key], value) if isinstance(value, dict) and isinstance(weaker.get(key), dict) else value
+        for key, value in stronger.items()
+    }
 
 
 def _environment() -> dict[str, Any]:
@@ -51,7 +60,7 @@ def _environment() -> dict[str, Any]:
     try:
         return EnvSettingsSource(Variables, env_prefix="NUKE_", env_ignore_empty=True, env_nested_delimiter="__")()
     except ValueError as error:
-        raise NukeError(f"A NUKE_* variable cannot be read: {error}") from error
+        raise NukeError(f"A NUKE_* variable cannot be read: {error}. Write a list or a table as JSON.") from error
 
 
 def repo_settings(data: bytes | None) -> RepoSettings:
@@ -66,7 +75,7 @@ def repo_settings(data: bytes | None) -> RepoSettings:
 def read_toml(data: bytes, origin: str) -> dict[str, Any]:
     try:
         return tomllib.loads(decode(data))
-    except tomllib.TOMLDecodeError as error:
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise NukeError(f"{origin} is not valid TOML: {error}") from error
 
 
@@ -86,6 +95,7 @@ def validated(kind: type[M], values: dict[str, Any], origin: str) -> M:
 def _keys_at(kind: Any, place: tuple[int | str, ...]) -> list[str]:
     for part in place:
         kind = kind.model_fields[part].annotation if hasattr(kind, "model_fields") else get_args(kind)[-1]
+        kind = get_args(kind)[0] if isinstance(kind, UnionType) else kind
     return list(kind.model_fields)
 
 

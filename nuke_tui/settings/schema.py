@@ -4,7 +4,16 @@ import os
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat, PositiveInt, PrivateAttr
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    PrivateAttr,
+)
 
 from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.modes import Tier
@@ -16,7 +25,7 @@ Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 
 def _budget(value: object) -> object:
     try:
-        return Budget.parse(str(value)) if isinstance(value, str | int | float) else value
+        return value if isinstance(value, Budget) else Budget.parse(str(value))
     except NukeError as error:
         raise ValueError(str(error)) from None
 
@@ -24,8 +33,20 @@ def _budget(value: object) -> object:
 BudgetText = Annotated[Budget, BeforeValidator(_budget)]
 
 
+def _usable(gate: Gate) -> Gate:
+    if ".." in gate.prefix.split("/") or (gate.prefix.startswith("/") and gate.folder):
+        raise ValueError(f"the prefix {gate.prefix!r} must be a folder inside the repository, relative to its root")
+    if blank := next((kind for kind, command in gate.checks.items() if not command.strip()), None):
+        raise ValueError(f"'{blank}' is empty, so it would always pass. Give it a command, or remove it")
+    return gate
+
+
+class _Prices(Prices):
+    model_config = ConfigDict(extra="forbid")
+
+
 class Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
 
 
 class ModelSettings(Table):
@@ -40,7 +61,7 @@ class ModelSettings(Table):
     headers: dict[str, str] = {}
     window: PositiveInt | None = None
     max_tokens: PositiveInt | None = None
-    prices: Prices | None = None
+    prices: _Prices | None = None
     effort: Effort | None = None
     timeout: PositiveFloat | None = None
     cache: bool | None = None
@@ -66,13 +87,13 @@ class RepoSettings(Table):
     """All that an untrusted repository may set."""
 
     exclude: list[str] = []
-    gates: list[Gate] = []
+    gates: list[Annotated[Gate, AfterValidator(_usable)]] = []
     budget: BudgetText | None = None
     """Counts only where it is smaller than the one that would apply."""
 
 
 class Settings(RepoSettings):
-    model: str | None = None
+    model: str | None = Field(None, min_length=1)
     api_base: str | None = None
     tiers: Tiers = Tiers()
     models: dict[str, ModelSettings] = {}

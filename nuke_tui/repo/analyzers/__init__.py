@@ -45,6 +45,6 @@ def analyze(texts: dict[str, str], graph: Graph, leaks: Sequence[Leak]) -> Analy
 
 def _leaked(leak: Leak, texts: dict[str, str]) -> Candidate:
     trace = [f"The scanner's rule {leak.rule} matched this line.", "The value is masked here; the file holds it."]
-    rule = named_rule("secret-in-test" if is_test(leak.path) else "secret")
+    rule = named_rule("secret-in-example" if is_test(leak.path) or leak.path.endswith((".md", ".rst")) else "secret")
     site = site_at(texts, leak.path, leak.line)
     return rule.candidate(f"A secret is written in the source ({leak.rule})", [site], trace)
