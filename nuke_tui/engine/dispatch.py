@@ -17,6 +17,7 @@ from nuke_tui.agents.gateway import gateway
 from nuke_tui.agents.loop import AgentError, BadRepliesError, TooBigError
 from nuke_tui.agents.replies import Message, Reply, calls_in
 from nuke_tui.domain.events.agents import CallDelayed, CallFinished
+from nuke_tui.domain.events.run import Noted
 from nuke_tui.domain.text import one_line, tokens_in
 from nuke_tui.domain.usage import Usage
 from nuke_tui.engine.prefixes import CacheWatch, Prefix
@@ -95,6 +96,7 @@ class Dispatcher:
         self._archive = archive
         self._masker = masker
         self._watched = watched
+        self._last_reply = 0.0
         self._purse = Purse(log)
         # Ollama queues what it cannot serve at once, and time in its queue would count against the time limit.
         self._ollama = Slots(start=1, most=1 if settings.jobs == Settings().jobs else settings.jobs)
@@ -174,6 +176,7 @@ class Dispatcher:
             call.sent = Sent(params, size, max_tokens)
             line.activity.doing, line.activity.until, line.activity.stream = "thinking", 0.0, ""
             reply = await (self.programs.get(model.name) or gateway().complete)(params, model.timeout, call.on_delta)
+            self._last_reply = time.monotonic()
             if wire.was_cut(messages, reply.input_tokens):
                 reply = reply.model_copy(update={"prompt_cut": True})
                 model.narrow(reply.input_tokens * 4 / 3)
@@ -207,8 +210,11 @@ class Dispatcher:
         if line.web_search:
             raise AgentError(cause)
         if correct(model, error.kind, call.sent):
+            if "reasoning_effort" in call.sent.params.keys() - model.params.keys():
+                self._log.append(Noted(text=f"{model.name} refused the reasoning effort, and uses its own default."))
             return
-        if error.kind == "fatal" or (error.retry_after or 0) > _LONGEST_WAIT:
+        shut_out = error.kind == "rate" and self._last_reply < (line.began or 0)
+        if error.kind in ("fatal", "not-found") or shut_out or (error.retry_after or 0) > _LONGEST_WAIT:
             self.halted = self.halted or cause
             raise HaltedError(cause)
         raise (BadRepliesError if error.kind == "refused" else AgentError)(cause)

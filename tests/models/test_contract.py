@@ -127,7 +127,7 @@ def test_each_tier_uses_its_own_model_with_its_gateway_settings(endpoint, repo, 
     assert repo.run("audit", "micro").code == 0
     [scout], auditor = endpoint.of("scout"), endpoint.of("auditor")[0]
     assert (scout.body["model"], scout.headers["Authorization"]) == ("small", "Bearer test")
-    assert "reasoning_effort" not in scout.body and "X-Team" not in scout.headers
+    assert scout.body["reasoning_effort"] == "medium" and "X-Team" not in scout.headers
     assert (auditor.headers["Authorization"], auditor.headers["X-Team"]) == ("Bearer the-key-for-work", "core")
     assert [auditor.body[key] for key in ("model", "reasoning_effort", "max_tokens", "seed")] == [
         "large",
@@ -229,7 +229,7 @@ def test_a_key_that_the_provider_echoes_is_neither_shown_nor_stored(endpoint, re
 
 
 def test_an_address_with_a_password_is_not_stored_and_resume_asks_for_it(endpoint, repo):
-    flags = "--model", CLAUDE, "--api-base", endpoint.url.replace("//", "//me:opensesame@")
+    flags = "--model", "openai/scripted", "--api-base", f"{endpoint.url}/me:opensesame@/v1"
     endpoint.on("*", error(401))
     repo.run("audit", "micro", *flags)
     assert b"opensesame" not in stored(repo)

@@ -242,3 +242,26 @@ def test_calls_without_usage_figures_still_count(audit, endpoint):
     sent = sum(len(request.text) for request in endpoint.requests)
     assert result.code == 0
     assert result.json["usage"]["input_tokens"] >= sent // 4 and result.json["usage"]["output_tokens"]
+
+
+def test_a_rate_limit_that_never_lifts_stops_the_run_before_the_wave(audit, endpoint):
+    endpoint.on("*", error(429, "Slow down"))
+    result = audit()
+
+    assert (result.code, endpoint.of("auditor")) == (3, []) and "Slow down" in result.json["reason"]
+
+
+def test_an_address_that_answers_with_a_web_page_is_named_as_the_cause(audit, endpoint):
+    endpoint.on("*", Reply(raw=b"<html>Welcome</html>"))
+    assert "check the address" in audit().json["reason"]
+
+
+@pytest.mark.parametrize("model", ["openai/scripted", "openai/gpt-5.4"], ids=["rejected", "no /responses"])
+def test_an_effort_that_the_gateway_cannot_take_is_dropped_with_a_note(audit, endpoint, model):
+    endpoint.on(
+        "*", lambda r: error(400, "Unrecognized argument: reasoning_effort") if "reasoning_effort" in r.body else None
+    )
+    result = audit(model=model)
+
+    assert result.code == 0
+    assert sum("reasoning effort" in note for note in result.json["notes"]) == 1

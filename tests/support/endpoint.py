@@ -194,6 +194,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(json.dumps(endpoint.ollama).encode())
             return
+        if self.path.endswith("/responses"):
+            self.send_error(404)
+            return
         role, _, agent = self.headers.get("X-Nuke-Agent", "").partition(" ")
         headers = {name.title(): value for name, value in self.headers.items()}
         request = Request(role, agent, json.loads(raw), headers, self.path)
