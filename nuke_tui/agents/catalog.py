@@ -94,7 +94,7 @@ def resolve_model(settings: Settings, name: str) -> Model:
     claude = "claude" in (own.base_model or wire_name).lower() or wire_name.startswith("anthropic/")
     cached = bool(entry.get("supports_prompt_caching")) if entry else (claude or None)
     known_reply = entry.get("max_output_tokens")
-    params = _params(settings, own, wire_name, known=bool(entry))
+    params = _params(settings, own, wire_name)
     window = own.window or entry.get("max_input_tokens") or _UNKNOWN_WINDOW
     if ollama:
         # Without `num_ctx`, Ollama cuts a long prompt and says nothing.
@@ -113,12 +113,9 @@ def resolve_model(settings: Settings, name: str) -> Model:
     )
 
 
-def _params(settings: Settings, own: ModelSettings, name: str, known: bool) -> dict[str, Any]:
+def _params(settings: Settings, own: ModelSettings, name: str) -> dict[str, Any]:
     effort = settings.effort or own.effort
     params: dict[str, Any] = {"model": name, "reasoning_effort": effort or "medium", "extra_headers": own.headers}
-    if effort and not known and name.startswith(("openai/", "hosted_vllm/")):
-        # LiteLLM would drop it for a model that it does not know to reason.
-        params["allowed_openai_params"] = ["reasoning_effort"]
     if own.base_model:
         params["base_model"] = own.base_model
     if api_base := own.api_base or settings.api_base:

@@ -23,14 +23,15 @@ from typing import Any
 Json = dict[str, Any]
 MAX_REPLY_CHARACTERS = 1_000_000
 _DELTA_INTERVAL = 0.1
+_HEADERS = ("headers", "litellm_response_headers")
 _TOO_LONG = f"the reply went past {MAX_REPLY_CHARACTERS:,} characters"
 
 
 def _fault_of(error: Exception, params: Json) -> Json:
     message = str(getattr(error, "message", None) or error) or type(error).__name__
     response = getattr(error, "response", None)
-    holders = (response, "headers"), (error, "headers"), (error, "litellm_response_headers")
-    headers = {key.lower(): value for one in holders for key, value in dict(getattr(*one, None) or {}).items()}
+    found = [getattr(response, "headers", None), *(getattr(error, name, None) for name in _HEADERS)]
+    headers = {key.lower(): value for one in found for key, value in dict(one or {}).items()}
     return {
         "message": _without_keys(message, params)[:4000],
         "details": f"{type(error).__name__} {getattr(error, 'body', '')}"[:4000],

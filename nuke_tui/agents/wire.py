@@ -30,8 +30,10 @@ def fitted(messages: list[Message], tools: list[dict[str, Any]], room: int) -> l
     return messages
 
 
-def was_cut(messages: list[Message], counted: int) -> bool:
+def was_cut(model: Model, messages: list[Message], counted: int) -> bool:
     """Some local servers drop the part of a prompt that does not fit, and only their token count shows it."""
+    if model.ollama and counted > 0.98 * model.params["num_ctx"]:
+        return True
     # Runs of white space or of one character pack into very few tokens, so they are not counted.
     words = (word for message in messages for word in (message.get("content") or "").split())
     return 0 < counted < 0.6 * tokens_in(sum(min(len(word), 12) + 1 for word in words))

@@ -177,7 +177,7 @@ class Dispatcher:
             line.activity.doing, line.activity.until, line.activity.stream = "thinking", 0.0, ""
             reply = await (self.programs.get(model.name) or gateway().complete)(params, model.timeout, call.on_delta)
             self._last_reply = time.monotonic()
-            if wire.was_cut(messages, reply.input_tokens):
+            if wire.was_cut(model, messages, reply.input_tokens):
                 reply = reply.model_copy(update={"prompt_cut": True})
                 model.narrow(reply.input_tokens * 4 / 3)
             self._cache.observe(model, reply, call.followed)

@@ -22,10 +22,10 @@ def stored(repo):
     return b"".join(path.read_bytes() for path in repo.root.glob(".nuke/**/*") if path.is_file())
 
 
-def test_every_request_names_its_agent_offers_submit_and_limits_the_reply(any_audit, endpoint):
+def test_every_request_names_its_agent_offers_submit_and_limits_the_reply(audit, endpoint, model):
     turns = [call("read", path="stats.py"), {"findings": [finding(*DIVISION)]}]
     endpoint.on("auditor", lambda request: turns[request.turn] if request.agent == "behavioral-1" else None)
-    any_audit()
+    audit(model=model)
 
     roles = {"scout", "researcher", "auditor", "skeptic", "architect", "spec-reviewer"}
     assert {request.role for request in endpoint.requests} == roles
@@ -192,8 +192,9 @@ def test_an_ollama_model_without_tools_reports_as_text(audit, endpoint):
     assert not any(request.body.get("tools") for request in endpoint.requests)
 
 
-def test_an_ollama_reply_that_was_cut_off_is_no_report(audit, endpoint):
-    endpoint.on("auditor", Reply(calls=[("submit", {"findings": []})], cut_off=True, output_tokens=4096))
+@pytest.mark.parametrize("counts", [{"output_tokens": 4096}, {"input_tokens": 16384}], ids=["reply", "prompt"])
+def test_what_filled_one_of_ollamas_limits_was_cut_and_is_no_report(audit, endpoint, counts):
+    endpoint.on("auditor", Reply(calls=[("submit", {"findings": []})], **counts))
     assert audit(model="ollama_chat/scripted").json["coverage"]["read"] == 0
 
 

@@ -59,11 +59,11 @@ def test_a_conversation_goes_on_from_its_last_finished_call(audit, endpoint, rep
     assert [(request.agent, request.turn) for request in endpoint.requests] == [("quality-1", 1)]
 
 
-def test_a_provider_that_is_down_is_given_up_after_a_few_calls(audit, endpoint, repo, config, model):
+def test_a_provider_that_is_down_is_given_up_after_a_few_calls(audit, endpoint, repo, config):
     config("pack_lines = 100")
     repo.commit(modules(12, 30))
     endpoint.on("*", error(500, "the database is on fire"))
-    result = audit(model=model)
+    result = audit()
 
     assert (result.code, result.json["coverage"]["read"]) == (3, 0)
     assert "the database is on fire" in result.json["reason"]
@@ -81,12 +81,12 @@ def test_one_pack_that_the_provider_refuses_does_not_stop_the_others(audit, endp
 
 
 @pytest.mark.parametrize(
-    ("status", "message"),
+    ("model", "status", "message"),
     [
-        (401, "Incorrect API key provided"),
-        (404, "The model does not exist"),
-        (429, "You exceeded your current quota, please check your plan and billing details."),
-        (400, "Your credit balance is too low to access the API."),
+        ("openai/scripted", 401, "Incorrect API key provided"),
+        ("openai/scripted", 429, "You exceeded your current quota, please check your plan and billing details."),
+        ("anthropic/claude-sonnet-5-5", 404, "The model does not exist"),
+        ("anthropic/claude-sonnet-5-5", 400, "Your credit balance is too low to access the API."),
     ],
 )
 def test_a_bad_key_an_unknown_model_or_a_spent_quota_stops_at_once(audit, endpoint, repo, model, status, message):

@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from nuke_tui.repo.analyzers import Analysis
 from nuke_tui.wiring.drive import drive
 from tests.support.endpoint import call, error
 from tests.support.runs import modules, open_audit, until
@@ -14,14 +15,16 @@ from tests.support.runs import modules, open_audit, until
 def test_calls_grow_to_jobs_and_never_past_it(audit, endpoint, repo, config, jobs):
     config("pack_lines = 100")
     repo.commit(modules(12, 30))
-    in_flight, full = [], threading.Event()
+    inside, in_flight, full = set(), [], threading.Event()
 
-    def auditor(_):
-        in_flight.append(len(endpoint.requests) - len(endpoint.answered))
+    def auditor(request):
+        inside.add(request.agent)
+        in_flight.append(len(inside))
         if len(in_flight) >= 8 + jobs:
             full.set()
         if len(in_flight) > 8:
             assert full.wait(30)
+        inside.remove(request.agent)
 
     endpoint.on("auditor", auditor)
 
@@ -41,7 +44,7 @@ async def test_a_paused_run_starts_no_call_until_it_goes_on(repo, endpoint):
     run = await open_audit(repo, endpoint)
     run.crew.calls.slots.pause(True)
     driving = asyncio.create_task(drive(run))
-    await until(lambda: len(run.crew.live) == 2 and run.steps._results.get("analysis"))
+    await until(lambda: len(run.crew.live) == 2 and run.steps.get("analysis", Analysis))
     assert not endpoint.requests
 
     run.crew.calls.slots.pause(False)

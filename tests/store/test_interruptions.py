@@ -46,7 +46,7 @@ def test_a_run_killed_at_any_call_is_resumed_without_repeating_one(repo, endpoin
         if request.turn or request.role != "auditor":
             process.send_signal(signal.SIGSTOP)
             shutil.copytree(repo.root, place := tmp_path / f"copy{len(copies)}")
-            copies.append((Repo(place, git=False), asked(endpoint.answered)))
+            copies.append((Repo(place, git=False), asked(endpoint.requests[:-1])))
             process.send_signal(signal.SIGCONT)
         if request.role == "spec-reviewer":
             children.extend(pid for pid, parent in processes("-A").items() if parent == process.pid)
