@@ -40,6 +40,8 @@ class Check(Record):
 
     def steadied(self, again: "Check") -> "Check":
         """With what flipped in another run of the same code moved from the failures to the flaky."""
+        if self.failures and again.failures and WHOLE in self.failures + again.failures:
+            return self
         flipped = set(self.failures) ^ set(again.failures)
         steady = [name for name in self.failures if name not in flipped]
         passed = sorted(set(self.passed) & set(again.passed))

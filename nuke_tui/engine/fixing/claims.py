@@ -10,6 +10,7 @@ from nuke_tui.engine.fixing.fixer import Claim
 from nuke_tui.engine.fixing.views import ground_at, relocated
 from nuke_tui.engine.fixing.weakening import Weakening, as_finding
 from nuke_tui.engine.judging import Bench
+from nuke_tui.engine.questions import WaitingError
 from nuke_tui.engine.run import Run
 from nuke_tui.engine.verdicts import Opinion
 from nuke_tui.resources.templates import render
@@ -30,12 +31,16 @@ async def _opinion(run: Run, name: str, finding: Finding, commit: str, tier: Tie
     return opinions[finding.key]
 
 
-async def settle(run: Run, name: str, finding: Finding, claim: Claim, commit: str, tier: Tier) -> Decision | str:
-    """The decision, not yet logged, or why the claim was refused. It may wait for a person: see `Questions.ask`."""
+async def settle(
+    run: Run, name: str, finding: Finding, claim: Claim, commit: str, tier: Tier, *, wait: bool = True
+) -> Decision | str:
+    """The decision, not yet logged, or why the claim was refused. `WaitingError` when a person has yet to answer."""
     disposition = _DISPOSITIONS[claim.claim]
     if disposition is not Disposition.FALSE_POSITIVE and finding.severity.at_least(Severity.HIGH):
         title = f"Leave {finding.id} ({finding.severity}) unfixed, as {claim.claim}?"
         question = Question(key=f"claim {name}", kind="wontfix", title=title, body=claim.argument, finding=finding.key)
+        if not wait and run.questions.post(question) is None:
+            raise WaitingError(title)
         answer = await run.questions.ask(question)
         if answer.yes:
             return Decision(disposition=disposition, by=answer.by, why=answer.text or claim.argument, person=True)

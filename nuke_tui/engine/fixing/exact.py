@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from os.path import commonprefix
+from itertools import takewhile
 
 from nuke_tui.agents.tools import ToolError
 from nuke_tui.domain.text import MASK
@@ -40,8 +40,8 @@ def replace_exactly(data: bytes, old: str, new: str) -> bytes:
     if MASK in before[:1] + before[-1:]:
         raise ToolError(f"`old` must not begin or end with {MASK}. Take in the text on both sides of it.")
     # What both share at either end is left alone, with its own line ends and secrets.
-    head = len(commonprefix([before, after]))
-    foot = len(commonprefix([before[head:][::-1], after[head:][::-1]]))
+    head = _shared(before, after)
+    foot = _shared(before[head:][::-1], after[head:][::-1])
     middle = after[head : len(after) - foot]
     if MASK in middle:
         raise ToolError(NO_MASKS)
@@ -60,6 +60,10 @@ def replace_exactly(data: bytes, old: str, new: str) -> bytes:
     except UnicodeError:
         raise ToolError(f"The file is in {codec}, which cannot hold all of `new`. Use an escape sequence.") from None
     return (text[:start] + added + text[end:]).encode(codec or "", "surrogateescape")
+
+
+def _shared(one: list[str], other: list[str]) -> int:
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))
 
 
 def _units(text: str, masked: bool) -> list[str]:

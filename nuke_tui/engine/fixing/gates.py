@@ -1,7 +1,7 @@
 """The one gate runner. Results are stored by the commit's content, so a resumed run does not wait for them again."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 from nuke_tui.domain.checks import WHOLE, Check, Compared, GateResult, compared
 from nuke_tui.domain.plan import Gate
@@ -25,6 +25,7 @@ class Gates:
     def __init__(self, shop: Workshop) -> None:
         self.shop = shop
         self._run = shop.run
+        self._flaky: set[str] = set()
 
     def covering(self, paths: Collection[str] | None) -> list[Gate]:
         return [g for g in self.shop.gates if paths is None or any(path.startswith(g.folder) for path in paths)]
@@ -71,8 +72,9 @@ class Gates:
     async def _compare(self, commit: str, since: str, gate: Gate, kind: str, command: str) -> Compared:
         async def work() -> Compared:
             before = await self.once(since, gate, kind, command)
+            before = before.model_copy(update={"flaky": sorted({*before.flaky, *self._flaky})})
             check = await self.once(commit, gate, kind, command)
-            if kind == "test" and check.code is not None and check.new_since(before):
+            if kind == "test" and check.code is not None and set(check.failures) - set(before.failures):
                 check = await self._rerun(commit, gate, check, before)
                 self._run.steps.put(await self._key("check", commit, gate, command), check)
             if kind == "test" and set(check.new_since(before)) & {*before.passed, WHOLE}:
@@ -88,7 +90,7 @@ class Gates:
     async def _rerun(self, commit: str, gate: Gate, check: Check, before: Check | None) -> Check:
         async with self.shop.at(commit) as sandbox:
             for _ in range(_RERUNS):
-                if before is None or check.new_since(before):
+                if before is None or set(check.failures) - set(before.failures):
                     check = check.steadied(await self.execute(sandbox, gate, check.kind, check.command))
         return check
 
@@ -111,14 +113,15 @@ class Gates:
         return f"gate {what} {await asyncio.to_thread(self.shop.commits.tree, commit)} {digest(gate.prefix, command)}"
 
     def _noted(self, result: GateResult) -> GateResult:
-        flaky: Sequence[str] = result.flaky
-        if flaky:
+        if flaky := [name for name in result.flaky if name not in self._flaky]:
             self._run.note(f"Flaky, and held against no fix: {some(flaky)}.")
+        self._flaky.update(name for name in flaky if name != WHOLE)
         return result
 
 
 def _unusable(check: Check) -> str:
     return (
         f"an environment fault: `{check.command}` cannot run on the untouched code ({check.missing}). Install the "
-        f"project's dependencies or activate its environment, or give the gate a `setup` in nuke.toml. {grants_advice()}"
+        "project's dependencies or activate its environment, or give the gate a `setup` in nuke.toml. "
+        + grants_advice()
     )

@@ -1,4 +1,4 @@
-"""A fresh reader's word on a change. It sees the findings, the diff and the code, and never the fixer's conversation."""
+"""A fresh reader's word on a change. It sees the findings, the diff and the code, never the fixer's conversation."""
 
 import asyncio
 from collections.abc import Sequence

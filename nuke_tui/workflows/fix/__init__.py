@@ -1,0 +1,1 @@
+"""`fix`: carrying out a run's findings, and ending in a branch."""
