@@ -53,9 +53,17 @@ def change(folder, statement):
 
 async def test_replaying_the_log_gives_the_live_state(held):
     run, finish = held
-    assert await read_state(run.folder) == run.state
+
+    async def replayed():
+        state = await read_state(run.folder)
+        # Merely looking at a part creates it, empty.
+        for kind in run.state.parts:
+            state.part(kind)
+        return state
+
+    assert await replayed() == run.state
     await finish()
-    assert await read_state(run.folder) == run.state
+    assert await replayed() == run.state
 
 
 async def test_a_second_owner_is_refused_and_harms_nothing(held, repo):
