@@ -38,12 +38,18 @@ class Check(Record):
             return [name for name in new if not before or name not in before.flaky]
         return []
 
-    def steadied(self, again: "Check") -> "Check":
-        """With what flipped in another run of the same code moved from the failures to the flaky."""
-        if self.failures and again.failures and WHOLE in self.failures + again.failures:
-            return self
-        flipped = set(self.failures) ^ set(again.failures)
-        steady = [name for name in self.failures if name not in flipped]
+    def steadied(self, again: "Check", before: "Check | None" = None) -> "Check":
+        """With another run of the same code taken in: a failure that passed in either of the two is flaky."""
+        old = set(before.failures) if before else set(self.failures) & set(again.failures)
+
+        def passed_in(run: Check, name: str) -> bool:
+            # A runner that stops at its first failure says nothing of the tests after it.
+            whole = old.issuperset(run.failures) and WHOLE not in run.failures
+            return name not in run.failures and (whole or name in run.passed)
+
+        seen = self.failures + [name for name in again.failures if name not in self.failures + self.flaky]
+        flipped = {name for name in seen if passed_in(self, name) or passed_in(again, name)}
+        steady = [name for name in seen if name not in flipped]
         passed = sorted(set(self.passed) & set(again.passed))
         return self.model_copy(update={"failures": steady, "flaky": sorted({*self.flaky, *flipped}), "passed": passed})
 

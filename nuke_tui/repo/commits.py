@@ -108,7 +108,7 @@ class Commits:
 
     def identity(self) -> dict[str, str]:
         """Variables for any git command that commits: they name us wherever the user has set no name."""
-        env = {}
+        env: dict[str, str] = {}
         for field, ours in (("name", "nuke-tui"), ("email", "nuke-tui@localhost")):
             value = self.git.maybe("config", f"user.{field}") or ours
             names = (f"GIT_{role}_{field.upper()}" for role in ("AUTHOR", "COMMITTER"))

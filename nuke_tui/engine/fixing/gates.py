@@ -91,7 +91,7 @@ class Gates:
         async with self.shop.at(commit) as sandbox:
             for _ in range(_RERUNS):
                 if before is None or set(check.failures) - set(before.failures):
-                    check = check.steadied(await self.execute(sandbox, gate, check.kind, check.command))
+                    check = check.steadied(await self.execute(sandbox, gate, check.kind, check.command), before)
         return check
 
     async def once(self, commit: str, gate: Gate, kind: str, command: str) -> Check:
