@@ -9,3 +9,4 @@ class SweepRequest(Record):
     """For each worker: they cannot count together across machines."""
     manual: bool = False
     publish: bool = False
+    no_sandbox: bool = False
