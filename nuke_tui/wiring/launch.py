@@ -27,6 +27,7 @@ from nuke_tui.settings.schema import Settings
 from nuke_tui.store import folders
 from nuke_tui.store.archive import Archive
 from nuke_tui.store.log import EventLog
+from nuke_tui.wiring.origin import check_origin, claim
 from nuke_tui.workflows import workflow
 
 
@@ -59,6 +60,7 @@ class Launch(Invocation):
             RunStarted(name=run.folder.name, workflow=self.workflow, request=request, options=settings.run_options())
         )
         run.emit(Planned(plan=plan))
+        claim(run.state)
         run.prepared = prepared
         if approved and plan.confirm:
             run.questions.post(plan_question(run))
@@ -70,6 +72,7 @@ class Launch(Invocation):
 class Resumption(Invocation):
     folder: Path
     rounds: int | None = None
+    trust: bool = False
     answers: dict[str, bool] = field(default_factory=dict)
     """By the question's id."""
 
@@ -80,6 +83,8 @@ class Resumption(Invocation):
             raise NukeError(f"{self.folder.name} is committed to the repository, so it can be shown but not resumed.")
         run = await _own(self, self.folder, attended, self._settings)
         state, settings = run.state, run.settings
+        if self.trust:
+            claim(state)
         run.emit(RunResumed(options=settings.run_options()))
         if self.flags.get("budget") or self.rounds:
             budget = settings.budget if self.flags.get("budget") else None
@@ -93,6 +98,8 @@ class Resumption(Invocation):
         """The run's settings, once it is clear that it can go on with them."""
         if not state.workflow:
             raise NukeError(f"{self.folder.name} was stopped before it began, and spent nothing. Start it again.")
+        if not self.trust:
+            check_origin(state, load_settings(self.flags).api_base)
         settings = load_settings(self.flags, state.options)
         if state.outcome and state.workflow == "audit" and not state.plan.models and self.flags.get("model"):
             raise NukeError(f"{state.name} was planned without a model. Start a new audit with --model.")

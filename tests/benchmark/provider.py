@@ -1,4 +1,4 @@
-"""A scripted provider with a prompt cache: a read costs 0.1, a write 1.25, and a prefix is usable once a reply began."""
+"""A scripted provider with a prompt cache: a read costs 0.1, a write 1.25, and a prefix works once a reply began."""
 
 import hashlib
 import json

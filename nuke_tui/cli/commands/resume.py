@@ -16,12 +16,13 @@ def _answers(_context: click.Context, _option: click.Parameter, given: tuple[str
 @click.argument("name", required=False, metavar="[RUN]")
 @click.option("--answer", "answers", multiple=True, callback=_answers, metavar="ID=yes|no", help="Answer a question.")
 @click.option("--rounds", type=click.IntRange(1), metavar="N", help="A new round cap.")
+@click.option("--trust", is_flag=True, help="Use the endpoint and approvals of a run that was started elsewhere.")
 @running_options
-def resume(common: Common, name: str | None, answers: dict[str, bool], rounds: int | None) -> int:
+def resume(common: Common, name: str | None, answers: dict[str, bool], rounds: int | None, trust: bool) -> int:
     """Go on with RUN, by default the latest that is unfinished. No finished call is paid for again.
 
     The run keeps its own settings, unless an option changes them.
     """
     from nuke_tui.cli.running import resume_run
 
-    return resume_run(root_of(with_runs=True), name, common, answers=answers, rounds=rounds)
+    return resume_run(root_of(with_runs=True), name, common, answers=answers, rounds=rounds, trust=trust)

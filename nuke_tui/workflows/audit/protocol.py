@@ -51,6 +51,8 @@ async def conduct(run: Run) -> Outcome:
     whole = bool(state.plan.models) and outcome.status is not Status.INCOMPLETE
     run.enter("spec")
     tasks = await write_spec(run, ground, request.mode, whole, recalled.tasks)
+    if whole and (halted := run.crew.calls.halted):
+        outcome = Outcome(status=Status.INCOMPLETE, reason=f"all is read and judged, but the spec is a draft: {halted}")
     await remember(run, ground, recalled, outcome, tasks, request.fresh)
     outcome = _held_to_fail_on(request, state, outcome)
     record_calibration(run, outcome)
