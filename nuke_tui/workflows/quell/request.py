@@ -1,15 +1,16 @@
 """What a quell was asked to do."""
 
-from typing import Literal
-
 from nuke_tui.domain.findings import Severity
+from nuke_tui.domain.quell.records import Profile
 from nuke_tui.domain.record import Record
 from nuke_tui.repo.scope import Selection
 
 
 class QuellRequest(Record):
     selection: Selection = Selection(diff="changed")
-    profile: Literal["general", "refactor"] = "general"
+    or_whole: bool = False
+    """Review the named paths whole if they hold no change."""
+    profile: Profile = "general"
     floor: Severity = Severity.MEDIUM
     engines: list[str] = []
     """LiteLLM models, the programs `codex` and `claude`, or `tri`. With none, the `top` tier reviews."""

@@ -1,0 +1,66 @@
+"""The Quell Ledger, and the hand-off."""
+
+from collections import Counter
+from typing import Any
+
+from nuke_tui.domain import describe
+from nuke_tui.domain.findings import Disposition
+from nuke_tui.domain.quell.claims import route
+from nuke_tui.domain.quell.exits import open_in
+from nuke_tui.domain.quell.ledger import blocking
+from nuke_tui.domain.quell.radius import bounds, engines_line
+from nuke_tui.domain.quell.records import BASELINE, Ending, Quell
+from nuke_tui.domain.ranking import ranked
+from nuke_tui.domain.state import State
+from nuke_tui.domain.text import counted, plain
+from nuke_tui.resources.templates import render
+
+
+def headline(state: State) -> str:
+    first = state.part(Quell).standings.get(BASELINE)
+    trail = [] if first is None else [len(first), *state.trail]
+    cycles = f"{counted(len(state.trail), 'cycle')}: {describe.trail_line(trail)} open" if trail else ""
+    return " · ".join(filter(None, (state.plan.mode, cycles, state.status.label if state.outcome else "not ended")))
+
+
+def _resume(state: State) -> str:
+    """The command that goes on, where going on can change anything."""
+    reason = (state.outcome and state.outcome.reason) or ""
+    if state.status.finished or state.waiting:
+        return ""
+    if state.status == "stopped" and (BASELINE not in state.part(Quell).checks or not state.trail) and ":" in reason:
+        return f"nuke-tui quell resume {state.name} --budget LIMIT" if reason.startswith(Ending.BUDGET) else ""
+    more = " --budget LIMIT" * reason.startswith(Ending.BUDGET) + " --max-cycles N" * (
+        len(state.trail) >= state.round_cap
+    )
+    return f"nuke-tui quell resume {state.name}{more}"
+
+
+def _values(state: State) -> dict[str, Any]:
+    quell, findings = state.part(Quell), ranked(state.findings.values())
+    delivered = quell.delivery.cycle if quell.delivery else None
+    tally = Counter(finding.disposition for finding in findings)
+    return {
+        "state": state,
+        "plan": state.plan,
+        "quell": quell,
+        "describe": describe,
+        "headline": headline(state),
+        "bounds": bounds(state),
+        "engines": engines_line(state),
+        "findings": findings,
+        "tally": " · ".join(f"{tally[one]} {one}" for one in Disposition if tally[one]),
+        "left": blocking(state),
+        "left_in_patch": [] if delivered is None else open_in(state, delivered),
+        "routes": {f.key: route(state, f) for f in findings if f.disposition is Disposition.DEFERRED},
+        "resume": _resume(state),
+        "accepted": state.status == "accepted",
+    }
+
+
+def files(state: State) -> dict[str, str]:
+    return {"ledger.md": render("reports/quell-ledger.md", **_values(state))}
+
+
+def hand_off(state: State, run_dir: str) -> str:
+    return plain(render("reports/quell-hand-off.txt", run_dir=run_dir, **_values(state)))

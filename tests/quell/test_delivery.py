@@ -1,0 +1,59 @@
+"""The user's files: applied, left alone, and taken back."""
+
+from tests.support.quelling import DIVISION, FAULTY, hands_in
+
+
+def test_undo_takes_back_exactly_the_result_and_only_once(change, quell):
+    crlf = FAULTY["stats.py"].replace("\n", "\r\n").encode()
+    stats = change.write({"stats.py": crlf}).root / "stats.py"
+    stats.chmod(0o755)
+    change.git("add", "stats.py")
+    staged = change.git("diff", "--cached")
+
+    assert quell().code == 0
+    assert stats.read_bytes() == crlf.replace(DIVISION.wrong.encode(), DIVISION.right.encode())
+    assert change.run("undo").code == 0
+
+    assert (stats.read_bytes(), stats.stat().st_mode & 0o100, change.git("diff", "--cached")) == (crlf, 0o100, staged)
+    assert "undone" in change.report("ledger.md")
+    assert change.run("undo").code == 2
+
+
+def test_undo_refuses_after_an_edit_and_without_its_snapshot(change, quell):
+    quell()
+    stats = change.root / "stats.py"
+    fixed = stats.read_text()
+
+    stats.write_text(f"{fixed}# mine\n")
+    assert "stats.py changed in the meantime" in change.run("undo").err
+    assert stats.read_text() == f"{fixed}# mine\n"
+
+    stats.write_text(fixed)
+    change.git("prune", "--expire=now")
+    assert "snapshot" in change.run("undo").err
+    assert stats.read_text() == fixed
+
+
+def test_an_edit_made_while_it_runs_survives_and_the_fix_is_left_as_a_patch(change, endpoint, quell):
+    mine = FAULTY["stats.py"] + "\n\nLIMIT = 3\n"
+    endpoint.on("fixer", lambda _: change.write({"stats.py": mine}) and hands_in(DIVISION.cure))
+
+    assert quell().code == 0
+
+    assert (change.root / "stats.py").read_text() == mine
+    assert "Not applied: stats.py changed in the meantime" in change.run("show").out
+    change.git("apply", change.last_run / "quell.patch")
+    assert (change.root / "stats.py").read_text() == mine.replace(DIVISION.wrong, DIVISION.right)
+
+
+def test_a_result_next_to_a_secret_is_offered_as_a_command_and_stored_nowhere(change, endpoint, quell):
+    secret = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+    source = f'TOKEN = "{secret}"\n' + FAULTY["stats.py"]
+    change.write({"stats.py": source})
+
+    assert quell("--no-apply").code == 0
+
+    assert (change.root / "stats.py").read_text() == source
+    assert "diff-tree" in change.run("show").out
+    assert not [file for file in change.last_run.iterdir() if secret.encode() in file.read_bytes()]
+    assert not [request for request in endpoint.requests if secret in request.text]
