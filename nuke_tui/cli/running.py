@@ -15,6 +15,7 @@ from nuke_tui.domain.outcome import Exit, Outcome, Status
 from nuke_tui.domain.state import State
 from nuke_tui.domain.summary import document
 from nuke_tui.store import folders
+from nuke_tui.store.log import EventLog
 from nuke_tui.ui.headless import plan_text, progress
 from nuke_tui.wiring.past import read_state
 from nuke_tui.workflows import reports
@@ -47,7 +48,7 @@ def show_plan(launch: "Launch", common: Common) -> int:
 
 def start(launch: "Launch", common: Common) -> int:
     if not common.headless:
-        return _on_screen(launch.root, lambda app: app.show_plan(launch, ask=False))
+        return _on_screen(launch.root, lambda app: app.show_plan(launch, ask=False), flags=common.flags)
     prepared = launch.prepare()
     say(plan_text(launch.workflow, prepared.plan), aside=True)
     return _headless(lambda: launch.open(prepared, attended=False), common)
@@ -65,12 +66,22 @@ def resume_run(root: Path, name: str | None, common: Common, workflow: str | Non
     folder = folders.find_run(root, name, fits, wanted="run to resume")
     state = asyncio.run(read_state(folder))
     if state.status.finished:
+        # A kill between the last event and the last writing of the files would leave them stale for good.
+        if folders.read_summary(folder)["status"] != state.status:
+            asyncio.run(_republish(folder))
         say(f"{folder.name} has finished, so there is nothing to resume.", aside=True)
         return print_result(state, folder, root, common.as_json)
     resumption = Resumption(root=root, folder=folder, flags=common.flags, yes=common.yes, **changes)
     if not common.headless:
-        return _on_screen(root, lambda app: app.resume(resumption))
+        return _on_screen(root, lambda app: app.resume(resumption), flags=common.flags)
     return _headless(lambda: resumption.open(attended=False), common)
+
+
+async def _republish(folder: Path) -> None:
+    from nuke_tui.wiring.decisions import republish
+
+    async with await EventLog.open(folder) as log:
+        await republish(log)
 
 
 def open_home(root: Path, context: click.Context) -> int:
@@ -95,13 +106,13 @@ def watch_run(
             app.attempt(meanwhile())
         await app.show_run(folder, finding)
 
-    return _on_screen(root, opening, label)
+    return _on_screen(root, opening, label=label)
 
 
-def _on_screen(root: Path, opening: "Opening", label: str = "") -> int:
+def _on_screen(root: Path, opening: "Opening", **options: Any) -> int:
     from nuke_tui.ui.app import NukeApp
 
-    app = NukeApp(root, opening, label=label)
+    app = NukeApp(root, opening, **options)
 
     async def sit() -> None:
         try:

@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from textual.binding import Binding, BindingType
-from textual.keys import Keys, key_to_character
+from textual.keys import Keys, format_key
 
 from nuke_tui.domain.errors import NukeError
 
@@ -45,8 +45,8 @@ _TABLE = (
     ("app.history", "H", "", "Go to the home screen and its past runs"),
     ("app.back", "escape", "", "Go back"),
     ("app.theme", "T", "", "Choose a theme"),
-    ("app.palette", "colon,ctrl+p", "", "Open the command palette"),
-    ("app.help", "question_mark", "help", "Show the keys"),
+    ("app.palette", ":,ctrl+p", "", "Open the command palette"),
+    ("app.help", "?", "help", "Show the keys"),
     ("app.quit", "q", "quit", "Quit; a live run stays resumable"),
     ("move.down", "j,down", "", "Move down"),
     ("move.up", "k,up", "", "Move up"),
@@ -83,7 +83,7 @@ _TABLE = (
     ("transcript.next", "l,right", "next", "Show the seat's next agent"),
     ("transcript.whole", "f", "full text", "Show long messages whole, or shorten them"),
     ("ledger.open", "enter", "open", "Open the finding's detail, or close it"),
-    ("ledger.filter", "slash", "filter", "Filter: sev:high lens:security path:src is:open text"),
+    ("ledger.filter", "/", "filter", "Filter: sev:high lens:security path:src is:open text"),
     ("ledger.wontfix", "w", "wontfix", "Dismiss as WONTFIX, with a reason"),
     ("ledger.false_positive", "x", "false positive", "Dismiss as a false positive"),
     ("ledger.explain", "X", "", "Dismiss as a false positive, with a reason"),
@@ -96,7 +96,7 @@ _TABLE = (
     ("ledger.sort", "s", "sort", "Sort by importance, place or id"),
     ("ledger.group", "v", "group", "Group by file, by lens or not at all"),
     ("ledger.copy", "c", "copy", "Copy as Markdown"),
-    ("ledger.prove", "P", "prove", "Have a script written and run that shows the fault"),
+    ("ledger.prove", "P", "prove", "Prove it: have a script written and run that shows the fault"),
     ("ledger.next", "J", "", "Go to the next finding, also from the detail"),
     ("ledger.previous", "K", "", "Go to the previous finding, also from the detail"),
     ("plan.approve", "y", "run", "Start the run"),
@@ -123,6 +123,7 @@ _TABLE = (
     ("dialog.close", "escape", "close", "Close; a question waits for later"),
 )
 ACTIONS = {row[0]: Action(*row) for row in _TABLE}
+_NAMED = {key.value for key in Keys}
 _LIVE_TOGETHER = (
     ("app", "move", "home"),
     ("app", "move", "run", "ledger"),
@@ -155,8 +156,8 @@ def keys_of(action: str, keymap: Mapping[str, str]) -> list[str]:
 
 
 def _shown(key: str) -> str:
-    character = key_to_character(key)
-    return {"escape": "esc", "space": "space"}.get(key) or (character if character and character.isprintable() else key)
+    """`slash` as `/`. A key that prints nothing keeps its name."""
+    return key.replace("escape", "esc") if key in _NAMED or "+" in key else format_key(key)
 
 
 def check_keymap(keymap: Mapping[str, str]) -> None:
@@ -167,7 +168,7 @@ def check_keymap(keymap: Mapping[str, str]) -> None:
             raise NukeError(f"In [keys], '{name}' is not an action.{hint}")
         for key in map(str.strip, keys.split(",")):
             bare = key.rpartition("+")[2] or key
-            if not (key_to_character(bare) or bare in {known.value for known in Keys}):
+            if not (bare in _NAMED or len(_shown(bare)) == 1):
                 raise NukeError(f"In [keys], '{key}' is not a key. Write one as x, X, ctrl+x, f2 or comma.")
     for name in ("plan.approve", "question.yes"):
         if "enter" in keys_of(name, keymap):

@@ -1,6 +1,7 @@
 """The app. It holds the open runs and switches screens; the screens do the rest."""
 
 import asyncio
+import os
 import signal
 import time
 from collections.abc import Awaitable, Callable
@@ -27,7 +28,7 @@ from nuke_tui.ui.dialogs.simple import Confirm
 from nuke_tui.ui.palette import ActionCommands
 from nuke_tui.ui.screens.home import HomeScreen
 from nuke_tui.ui.screens.plan import PlanScreen
-from nuke_tui.ui.screens.run import RunScreen
+from nuke_tui.ui.screens.run import WIDE, RunScreen
 from nuke_tui.ui.session import Session
 from nuke_tui.ui.terminal import Terminal, title_sequence
 
@@ -45,13 +46,14 @@ class NukeApp(App[None]):
     ENABLE_COMMAND_PALETTE = False
     """Its key comes from the registry of actions instead."""
     BINDINGS = [Binding("ctrl+c", "quit", show=False, priority=True)]
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-middling"), (WIDE, "-wide")]
 
-    def __init__(self, root: Path, opening: Opening, *, label: str = "") -> None:
-        super().__init__(driver_class=Terminal)
+    def __init__(self, root: Path, opening: Opening, *, label: str = "", flags: dict[str, Any] | None = None) -> None:
+        # Without native colours, Textual answers NO_COLOR by turning every default colour into black.
+        super().__init__(driver_class=Terminal, ansi_color=True if "NO_COLOR" in os.environ else None)
         self.root = root
         self.label = label
-        self.flags: dict[str, Any] = {}
+        self.flags = flags or {}
         """The command line's settings, which also serve the runs that are started from the screen."""
         self.sessions: dict[Path, Session] = {}
         self.driven: Session | None = None
@@ -131,7 +133,6 @@ class NukeApp(App[None]):
         await self._show(lambda screen: isinstance(screen, HomeScreen), HomeScreen)
 
     async def show_plan(self, launch: "Launch", *, ask: bool = True, then: str | None = None) -> None:
-        self.flags = launch.flags
         self.unstarted = self.unstarted if ask else Exit.INTERRUPTED
         await self.push_screen(PlanScreen(launch, ask=ask, then=then))
 
@@ -144,7 +145,6 @@ class NukeApp(App[None]):
         await (self.switch_screen if self.screen is instead_of else self.push_screen)(RunScreen(session))
 
     async def resume(self, resumption: "Resumption") -> None:
-        self.flags = resumption.flags or self.flags
         run = await resumption.open(attended=True)
         watched = self.sessions.get(run.folder)
         await self.drive(Session(self.root, run.log, run), instead_of=self._find(partial(_shows, run.folder)))

@@ -64,9 +64,9 @@ def excerpt(site: Site, source: str | None, around: int) -> list[Row]:
         shown = [one[indent:] for one in shown]
     width = len(str(first + len(shown)))
     return [
-        Row(one.stylize("bold"), text(f"▶{number:>{width}} │ ", f"bold {WARN}"), code=True)
+        Row(one.stylize("bold"), text(f"▶{number:>{width}} │ ", f"bold {WARN}"), overflow="fold")
         if number in cited
-        else Row(one, text(f" {number:>{width}} │ ", MUTED), code=True)
+        else Row(one, text(f" {number:>{width}} │ ", MUTED), overflow="cut")
         for number, one in enumerate(shown, first)
     ]
 
@@ -78,12 +78,12 @@ def _top_level(lines: list[str], index: int) -> int:
 
 
 def listing(code: str, path: str) -> list[Row]:
-    return [Row(one, text("│ ", MUTED), code=True) for one in highlighted(dedent(code).strip("\n"), path)]
+    return [Row(one, text("│ ", MUTED), overflow="fold") for one in highlighted(dedent(code).strip("\n"), path)]
 
 
 def diff(patch: str) -> list[Row]:
     styles = {"diff ": "bold", "+++ ": "bold", "--- ": "bold", "@@": ACCENT, "+": GOOD, "-": BAD}
     return [
-        Row(text(one, next((style for start, style in styles.items() if one.startswith(start)), "")), code=True)
+        Row(text(one, next((style for start, style in styles.items() if one.startswith(start)), "")), overflow="fold")
         for one in lines_of(patch)
     ]

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from nuke_tui.domain.findings import Finding, Verdict
 from nuke_tui.resources import table
+from nuke_tui.store.log import StoreError
 from nuke_tui.ui import code
 from nuke_tui.ui.paint import ACCENT, GOOD, MUTED, SEVERITIES, WARN, joined, line, text
 from nuke_tui.ui.session import Session
@@ -15,7 +16,11 @@ _MOST_SITES = 8
 
 async def sources_of(session: Session, finding: Finding) -> Sources:
     """The text that the run read, which may no longer be what is on disk."""
-    return {path: await (await session.archive()).file(path) for path in finding.paths[:_MOST_SITES]}
+    try:
+        return {path: await (await session.archive()).file(path) for path in finding.paths[:_MOST_SITES]}
+    except (StoreError, ValueError):
+        # A log that closes under a query raises the latter. The quotes alone will do.
+        return {}
 
 
 def headline(finding: Finding) -> list[Row]:
@@ -54,7 +59,12 @@ def finding_sheet(finding: Finding, sources: Sources, stale: bool) -> list[Row]:
         rows += code.listing(proof.script, proof.filename) if proof.script else []
         rows += [Row(text("Its output", MUTED)), *code.listing(proof.output, "output.txt")] if proof.output else []
     if receipt := finding.receipt:
-        rows += [*heading("The fix that was made"), *labelled(receipt.rows), Row(), *code.diff(receipt.diff)]
+        rows += [
+            *heading("The fix that was rolled back" if receipt.problems else "The fix that was made"),
+            *labelled(receipt.rows),
+            Row(),
+            *code.diff(receipt.diff),
+        ]
     return rows
 
 
@@ -65,6 +75,9 @@ def _verdict(finding: Finding) -> list[tuple[str, str]]:
         ("Ruling", f"{finding.verdict}{failed}{f' by {finding.judge}' if finding.judge else ''}"),
         ("Reason", finding.reason),
         ("Against", finding.refutation),
-        ("Found by", f"{', '.join(finding.authors)} in round {finding.round}"),
+        (
+            "Found by",
+            f"{', '.join(finding.authors)} in {f'round {finding.round}' if finding.round else 'an earlier reading'}",
+        ),
     ]
     return [pair for pair in pairs if pair[1]]

@@ -1,7 +1,8 @@
 """The command palette: the actions that work where the person is."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
@@ -12,7 +13,7 @@ from nuke_tui.ui.paint import MUTED, text
 
 
 class ActionCommands(Provider):
-    def _commands(self) -> Iterator[tuple[str, Content, partial[object]]]:
+    def _commands(self) -> Iterator[tuple[str, Content, Callable[[], Any]]]:
         app = app_of(self.screen)
         active = {one.binding.id: one for one in self.screen.active_bindings.values() if one.enabled}
         for name, (node, binding, *_) in active.items():

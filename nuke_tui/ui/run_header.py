@@ -2,9 +2,10 @@
 
 from textual.content import Content
 
-from nuke_tui.domain.text import amount, money
+from nuke_tui.domain.text import amount, money, one_line
 from nuke_tui.ui import paint
 from nuke_tui.ui.paint import BAD, MUTED, WARN, joined, line, text
+from nuke_tui.ui.seats import round_word
 from nuke_tui.ui.session import Session
 from nuke_tui.ui.widgets.sheet import Row
 
@@ -24,11 +25,10 @@ def _status(session: Session) -> Content:
         return paint.status(state.status)
     if session.paused:
         return text("‖ paused", f"bold {WARN}")
-    if not state.rounds or not state.plan.models:
+    if not max(state.rounds, default=0) or (state.round_cap == 1 and not state.dry_target):
         return line(f"● {state.phase or 'starting'}", paint.ACCENT)
     dry = next((current.dry for current in reversed(state.rounds.values()) if current.dry is not None), 0)
-    word = "cycle" if state.workflow == "quell" else "round"
-    progress = f"● {word} {max(state.rounds)} of {state.round_cap}"
+    progress = f"● {round_word(state)} {max(state.rounds)} of {state.round_cap}"
     return text(f"{progress} · dry {dry}/{state.dry_target}" if state.dry_target else progress, paint.ACCENT)
 
 
@@ -43,22 +43,24 @@ def _spent(session: Session) -> Content:
     return text(f"{tokens} of {budget}" if budget else f"{tokens} tokens") + text(priced, MUTED)
 
 
-def notice(session: Session, answer_key: str) -> list[Row]:
+def notice(session: Session, answer_key: str, room: int) -> list[Row]:
     """The line under the header, when a person is needed or must know why the run ended."""
     state = session.state
     if (waiting := state.waiting) and session.live:
         more = f" (and {len(waiting) - 1} more)" if len(waiting) > 1 else ""
         return [
             Row(
-                line(f" {waiting[0].title}{more}", WARN),
+                line(f"{waiting[0].title}{more}", WARN),
                 text(f" {answer_key} to answer ", f"bold reverse {WARN}") + " ",
             )
         ]
+    if session.live and state.request.get("manual") and state.notes:
+        return [Row(line(one_line(state.notes[-1], max(20, room)), WARN))]
     if state.outcome and state.outcome.reason:
         return [
             Row(
                 line(
-                    state.outcome.reason,
+                    one_line(state.outcome.reason, max(20, room)),
                     MUTED if state.status.finished else BAD if state.status == "incomplete" else WARN,
                 )
             )

@@ -32,19 +32,25 @@ class SeatView:
         return next(iter(working or running or self.having("failed") or self.agents[-1:]), None)
 
 
+def round_word(state: State) -> str:
+    return "cycle" if state.workflow == "quell" else "round"
+
+
 def seats_of(state: State) -> dict[str, SeatView]:
     """By key, the latest stage first."""
-    stages: dict[str, dict[str, SeatView]] = {"before the rounds": {}}
+    first = {"audit": "recon", "quell": "baseline"}.get(state.workflow, state.workflow)
+    word = round_word(state)
+    stages: dict[str, dict[str, SeatView]] = {first: {}}
     for number, current in state.rounds.items():
-        name = f"round {number}" if number else "before the rounds"
+        name = f"{word} {number}" if number else first
         stage = stages[name] = {}
         for seat in current.wave.seats:
             read = sum((seat.name, pack) in current.read for pack in seat.packs)
             reported = current.reported.get(seat.name, 0)
             stage[seat.name] = SeatView(seat.name, name, len(seat.packs), read, reported)
-    outside = "before the rounds"
+    outside = first
     for agent in state.agents.values():
-        outside = "after the rounds" if agent.round else outside
-        name = f"round {agent.round}" if agent.round else outside
+        outside = "afterwards" if agent.round else outside
+        name = f"{word} {agent.round}" if agent.round else outside
         stages.setdefault(name, {}).setdefault(agent.seat, SeatView(agent.seat, name)).agents.append(agent)
     return {seat.key: seat for stage in reversed(stages.values()) for seat in stage.values()}

@@ -81,14 +81,14 @@ class Session:
 
             self._driving = asyncio.create_task(drive(run))
             await asyncio.wait([self._driving])
-            if not self._driving.cancelled():
-                self._driving.result()
-            # The run has closed its log. An outcome that could not be saved, as on a full disk, is still the truth.
-            log = await EventLog.open(self.folder)
+            try:
+                log = await EventLog.open(self.folder)
+            finally:
+                self._readable.set()
+            # An outcome that could not be saved, as on a full disk, is still the truth.
             log.state.outcome = log.state.outcome or run.state.outcome
             log.listeners.append(self._relay)
             self.log, self.run = log, None
-        self._readable.set()
         following = asyncio.create_task(self.log.follow())
         try:
             while not (await asyncio.wait([following], timeout=1))[0]:
@@ -104,6 +104,8 @@ class Session:
         """The log, once it can be used: a run that has just ended is between two of them."""
         if self.run and self.state.outcome:
             await self._readable.wait()
+            if self.run:
+                raise StoreError(f"{self.folder} cannot be opened again.")
         return self.log
 
     async def archive(self) -> Archive:

@@ -69,7 +69,7 @@ class ModelPicker(Dialog):
         yield Pager(self.sheet, can_focus=False)
         yield self._offers
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         app_of(self).attempt(self._look())
 
     async def _look(self) -> None:

@@ -39,7 +39,7 @@ class Dialog(ModalScreen[None]):
     def contents(self) -> ComposeResult:
         yield Pager(self.sheet)
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         # At once, so that a key which is already on its way finds the right widget.
         self.set_focus(self.query("Pager, Input, Rows").last())
 
@@ -128,7 +128,7 @@ class Choice(Dialog):
     def contents(self) -> ComposeResult:
         yield self._rows
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         self._rows.fill(self._options)
         self._rows.go_to(self._current)
 

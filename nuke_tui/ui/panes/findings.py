@@ -8,6 +8,7 @@ from textual.containers import Horizontal
 from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.findings import Decision, Disposition, Finding
 from nuke_tui.domain.text import counted, plain, some
+from nuke_tui.ui import follow_up
 from nuke_tui.ui.actions import bindings
 from nuke_tui.ui.base import app_of
 from nuke_tui.ui.dialogs.question import require_reason
@@ -42,10 +43,15 @@ class Findings(Horizontal):
         self.action_open()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        own = hasattr(Findings, f"action_{action}") and not hasattr(Horizontal, f"action_{action}")
+        state, recording = self.session.state, bool(app_of(self).label)
         if action in ("filter", "undo"):
-            return bool(self.session.state.findings)
-        return not own or self.ledger.current is not None
+            return bool(state.findings)
+        allowed = {
+            "fix": not recording,
+            "edit": not recording,
+            "prove": not recording and state.workflow == "audit" and bool(state.plan.models),
+        }
+        return self.ledger.current is not None and allowed.get(action, True)
 
     def action_open(self) -> None:
         self.detail.display = self.ledger.display = True
@@ -69,7 +75,7 @@ class Findings(Horizontal):
                 parse_filter(query)
                 self.sift(query=query)
 
-        hint = "sev:high  sev:med+  lens:security  path:src  is:open  -is:rejected  or any text"
+        hint = "sev:high  sev:med+  lens:security  path:src  is:open  -is:rejected  text"
         query = self.ledger.sieve.query
         await self.app.push_screen(Prompt("Filter", hint, apply, value=query, check=parse_filter, preview=apply))
 
@@ -113,6 +119,8 @@ class Findings(Horizontal):
     async def _dismiss(self, targets: list[Finding], disposition: Disposition, why: str) -> None:
         from nuke_tui.wiring.decisions import by_person
 
+        if fixed := [one.id for one in targets if one.disposition is Disposition.FIXED]:
+            raise NukeError(f"{some(fixed)}: already fixed, so there is nothing to dismiss.")
         if [finding.key for finding in targets] == [self.ledger.current]:
             self.ledger.action_down()
         await self._decide({finding.key: by_person(disposition, why) for finding in targets})
@@ -151,3 +159,9 @@ class Findings(Horizontal):
     async def action_edit(self) -> None:
         if finding := self.ledger.finding:
             await edit(self.app, self.session.root, finding.path, finding.line)
+
+    async def action_fix(self) -> None:
+        await follow_up.fix(app_of(self), self.session, self.ledger.targets)
+
+    async def action_prove(self) -> None:
+        await follow_up.prove(app_of(self), self.session, self.ledger.targets)

@@ -21,7 +21,7 @@ _TAGS = {
 def finding_line(finding: Finding, width: int, *, stale: bool = False, id_width: int = 5) -> Content:
     label, style = SEVERITIES[finding.severity]
     quiet = "" if finding.open else MUTED
-    place_width = min(34, max(12, width // 4))
+    place_width = min(40, max(12, width * 2 // 7))
     place = finding.sites[0].place
     place = place if len(place) <= place_width else tail(place.rpartition("/")[2], place_width)
     start = joined(
@@ -59,7 +59,7 @@ class Ledger(Rows):
         self.marked: set[str] = set()
         self.stale: frozenset[str] = frozenset()
         self._drawn: object = None
-        self._id_width = 5
+        self._id_width, self._subtitle = 5, ""
 
     @property
     def finding(self) -> Finding | None:
@@ -88,8 +88,6 @@ class Ledger(Rows):
         ]
         if (subtitle := " · ".join(filter(None, facts))) != self._subtitle:
             self._subtitle, self.border_subtitle = subtitle, line(subtitle)
-
-    _subtitle = ""
 
     def _why_empty(self) -> str:
         state = self.session.state

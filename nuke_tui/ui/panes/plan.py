@@ -23,7 +23,7 @@ class PlanPane(Pager):
     def sync(self) -> None:
         state, read = self.session.state, coverage(self.session.state)
         width = max(4, min(30, self.size.width - 13))
-        rows = [Row(text(size_of(state.plan))), Row(self._phases())]
+        rows = [Row(text(size_of(state.plan)) if state.plan.files else line(state.plan.scope)), Row(self._phases())]
         if state.plan.models and state.plan.wave.seats:
             gauge = bar(read.read, read.lines, width, GOOD if read.percent == 100 else ACCENT)
             rows.append(Row(gauge + f" {read.percent}%", text("read  ", MUTED)))
@@ -68,6 +68,8 @@ class PlanPane(Pager):
     def _details(self, read: Coverage) -> list[Row]:
         state = self.session.state
         rows = [Row(line(state.branch, ACCENT), text("branch ", MUTED))] if state.branch else []
+        if state.outcome and state.outcome.reason and not state.status.finished:
+            rows += [*heading("Why it ended"), Row(text(state.outcome.reason))]
         if state.notes:
             rows += [*heading("Notes"), *(Row(text(note), text("! ", WARN)) for note in state.notes)]
         if read.unread and state.plan.models and state.plan.wave.seats:
@@ -90,4 +92,4 @@ class PlanPane(Pager):
 
 def _listed(names: list[str], style: str) -> list[Row]:
     more = [Row(text(f"and {len(names) - _MOST_LISTED:,} more", MUTED))] if len(names) > _MOST_LISTED else []
-    return [Row(line(name, style), code=True) for name in names[:_MOST_LISTED]] + more
+    return [Row(line(name, style), overflow="fold") for name in names[:_MOST_LISTED]] + more

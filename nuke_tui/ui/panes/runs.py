@@ -67,5 +67,5 @@ class RunList(Rows):
         )
         mark = text("◆", "$text-accent") if key in self.marked else text(" ")
         start = mark + text(f"{datetime.fromtimestamp(run['started']):%b %d %H:%M}", MUTED)
-        what = joined([line(run["workflow"], "bold"), line(run["mode"]), line(run["scope"], MUTED)])
+        what = joined([line(run["workflow"], "bold"), line(run["mode"]), line(run["scope"] or key, MUTED)])
         return joined([start, fit(what, max(8, width - start.cell_length - end.cell_length - 3)), end])

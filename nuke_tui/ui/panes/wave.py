@@ -26,11 +26,12 @@ class WavePane(Rows):
         self.border_title = "2 Wave"
         self.session = session
         self._seats: dict[str, SeatView] = {}
-        self._name_width = 0
+        self._name_width = self._count_width = 0
 
     def sync(self) -> None:
         self._seats = seats_of(self.session.state)
         self._name_width = max((len(seat.name) for seat in self._seats.values()), default=0)
+        self._count_width = max((2 * len(str(seat.packs)) + 1 for seat in self._seats.values()), default=0)
         entries: list[str | Heading] = []
         for stage, seats in groupby(self._seats.values(), lambda seat: seat.stage):
             entries += [Heading(stage), *(seat.key for seat in seats)]
@@ -49,10 +50,10 @@ class WavePane(Rows):
     def draw(self, key: str, width: int) -> Content:
         seat = self._seats[key]
         sign, style, doing = self._news(seat, seat.foremost(self.session))
-        progress = cell(f"{seat.read}/{seat.packs}" if seat.packs else "", 5, MUTED, right=True)
+        progress = cell(f"{seat.read}/{seat.packs}" if seat.packs else "", self._count_width, MUTED, right=True)
         gauge = bar(seat.read, seat.packs, 10, style) if seat.packs else cell("", 10)
-        name = cell(seat.name, min(self._name_width, max(10, width // 4)))
-        start = joined([text(sign, style), name, gauge if width > 70 else None, progress])
+        name = cell(seat.name, min(self._name_width, max(13, width // 4)))
+        start = joined([text(sign, style), name, gauge if width > 64 else None, progress + " "])
         tokens = sum(agent.usage.tokens for agent in seat.agents)
         waited = sum(agent.waited for agent in seat.agents)
         end = joined(
@@ -73,7 +74,7 @@ class WavePane(Rows):
                 return "◔", WARN, f"{doing}, again in {left:.0f} s"
             if doing in IDLE:
                 return "○", MUTED, "paused" if self.session.paused else doing
-            return "●", ACCENT, " · ".join(filter(None, (doing, found, failed and f"{failed} failed")))
+            return "●", ACCENT, " · ".join(filter(None, (doing, found, f"{failed} failed" if failed else "")))
         if agent and agent.status in ("running", "failed"):
             return "✗", BAD, f"{f'{failed} failed: ' if failed > 1 else ''}{agent.result or 'interrupted'}"
         if seat.read < seat.packs:

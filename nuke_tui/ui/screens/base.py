@@ -7,11 +7,19 @@ from nuke_tui.ui.actions import ACTIONS, bindings
 from nuke_tui.ui.base import app_of
 from nuke_tui.ui.dialogs.help import Help
 from nuke_tui.ui.dialogs.simple import Choice
+from nuke_tui.ui.widgets.key_bar import KeyBar
 
 
 class Page(Screen[None]):
     BINDINGS = bindings("app")
     AUTO_FOCUS = ""
+
+    def on_screen_suspend(self) -> None:
+        """Under a dialog its keys do nothing, so its footer goes blank."""
+        self.query(KeyBar).refresh()
+
+    def on_screen_resume(self) -> None:
+        self.query(KeyBar).refresh()
 
     async def action_history(self) -> None:
         await app_of(self).show_home()

@@ -21,6 +21,7 @@ from nuke_tui.ui.panes.runs import RunList, alike
 from nuke_tui.ui.plans import plan_sheet
 from nuke_tui.ui.screens.base import Page
 from nuke_tui.ui.screens.comparison import ComparisonScreen
+from nuke_tui.ui.threads import abandonable
 from nuke_tui.ui.widgets.key_bar import KeyBar
 from nuke_tui.ui.widgets.sheet import Pager, Row, Sheet
 from nuke_tui.ui.widgets.title_bar import TitleBar
@@ -42,7 +43,7 @@ class HomeScreen(Page):
     def compose(self) -> ComposeResult:
         yield self._title_bar
         with Pager(self._here, id="here", classes="pane") as here:
-            here.border_title = "An audit of this repository"
+            here.border_title = "A light audit of this repository"
         yield self._list
         yield KeyBar()
 
@@ -53,9 +54,12 @@ class HomeScreen(Page):
         )
         self._show_title("")
         self.call_after_refresh(self._look_around)
-        self.set_interval(2, self.on_screen_resume)
+        self.set_interval(2, self._refresh_runs)
 
     def on_screen_resume(self) -> None:
+        self._refresh_runs()
+
+    def _refresh_runs(self) -> None:
         if self.is_active:
             app_of(self).attempt(self._list_runs())
 
@@ -77,7 +81,7 @@ class HomeScreen(Page):
             settings = await asyncio.to_thread(load_settings, app.flags)
             model = settings.model_name(Tier.SESSION)
             self._show_title(model or ("analyzers only" if settings.analyzers_only else "no model is set"))
-            prepared = await asyncio.to_thread(lambda: follow_up.launch_of(app, "audit").prepare())
+            prepared = await abandonable(lambda: follow_up.launch_of(app, "audit").prepare())
         except (NukeError, OSError) as error:
             self._here.show([Row(text(str(error), BAD))])
             return

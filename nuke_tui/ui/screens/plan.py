@@ -19,6 +19,7 @@ from nuke_tui.ui.dialogs.simple import Prompt
 from nuke_tui.ui.paint import BAD, MUTED, WARN, joined, line, text
 from nuke_tui.ui.screens.base import Page
 from nuke_tui.ui.session import Session
+from nuke_tui.ui.threads import abandonable
 from nuke_tui.ui.widgets.key_bar import KeyBar
 from nuke_tui.ui.widgets.sheet import Pager, Row, Sheet
 from nuke_tui.ui.widgets.title_bar import TitleBar
@@ -86,7 +87,7 @@ class PlanScreen(Page):
         from nuke_tui.agents.gateway import gateway
 
         try:
-            prepared = await asyncio.to_thread(launch.prepare)
+            prepared = await abandonable(launch.prepare)
         except (NukeError, OSError) as error:
             self._refuse(error)
             return

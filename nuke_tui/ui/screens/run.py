@@ -24,6 +24,7 @@ from nuke_tui.ui.widgets.key_bar import KeyBar
 from nuke_tui.ui.widgets.sheet import Sheet
 from nuke_tui.ui.widgets.title_bar import TitleBar
 
+WIDE = 130
 _FRAME_SECONDS = 0.2
 STILL_SECONDS = 1.5
 """A question opens by itself only when no key has been pressed for this long."""
@@ -37,18 +38,28 @@ class RunScreen(Page):
         self.session = session
         self._first_finding = finding
         self._title_bar, self._notice = TitleBar(), Sheet(id="notice")
-        self._plan, self._wave, self._rounds = PlanPane(session), WavePane(session), RoundsPane(session)
+        self._plan, self._wave = PlanPane(session), WavePane(session)
+        # A widget cannot change parents, so each layout has its own Rounds.
+        self._rounds_above, self._rounds_below = RoundsPane(session), RoundsPane(session)
         self.findings = Findings(session)
         self._zoomed = False
         self._changed = True
         self._standing: object = None
         self._offered: set[str] = set()
 
+    @property
+    def _wide(self) -> bool:
+        return self.app.size.width >= WIDE
+
+    @property
+    def _rounds(self) -> RoundsPane:
+        return self._rounds_above if self._wide else self._rounds_below
+
     def compose(self) -> ComposeResult:
         yield self._title_bar
         yield self._notice
-        yield Horizontal(self._plan, self._wave, id="upper")
-        yield Horizontal(self._rounds, self.findings, id="lower")
+        yield Horizontal(self._plan, self._wave, self._rounds_above, id="upper")
+        yield Horizontal(self._rounds_below, self.findings, id="lower")
         yield KeyBar()
 
     def on_mount(self) -> None:
@@ -83,8 +94,9 @@ class RunScreen(Page):
             self._wave.refresh()
         fresh = next((one for one in session.state.waiting if one.key not in self._offered), None)
         still = time.monotonic() - app_of(self).last_key > STILL_SECONDS
-        # A conflict's screen has many keys of its own, so it opens only when asked for.
-        if fresh and still and session.live and self.app.screen is self and fresh.kind != "conflict":
+        # A conflict's screen has many keys of its own, so it opens by itself only before the first key is pressed.
+        welcome = fresh and (fresh.kind != "conflict" or (session.run and not app_of(self).last_key))
+        if fresh and welcome and still and session.live and self.app.screen is self:
             self.call_later(self._open, fresh, True)
 
     def sync(self) -> None:
@@ -96,7 +108,7 @@ class RunScreen(Page):
     def _draw_header(self) -> None:
         app = app_of(self)
         self._title_bar.show(*run_header.header(self.session, app.label))
-        self._notice.show(run_header.notice(self.session, app.key_for("run.answer")))
+        self._notice.show(run_header.notice(self.session, app.key_for("run.answer"), 2 * app.size.width - 24))
 
     async def _mark_stale(self) -> None:
         staleness = Staleness(self.session.root)
@@ -107,18 +119,21 @@ class RunScreen(Page):
             await asyncio.sleep(1)
 
     def on_resize(self) -> None:
+        if isinstance(self.focused, RoundsPane):
+            self.action_rounds()
+        self._changed = True
         self._arrange_panes()
 
     def _arrange_panes(self) -> None:
         """All the panes, or one alone: when zoomed, when the terminal is tiny, or for a detail with no room beside."""
         ledger, detail, (width, height) = self.findings.ledger, self.findings.detail, self.app.size
-        focused, wide = self.focused or ledger, width >= 130
+        focused, wide = self.focused or ledger, self._wide
         alone = self._zoomed or width < 60 or height < 16 or (focused is detail and not wide)
         panes: list[Widget] = [self._plan, self._wave, self._rounds, ledger, detail]
         shown = panes if wide else panes[:-1]
         if alone:
             shown = [ledger, detail] if wide and focused is ledger else [focused]
-        for widget in (*panes, *self.query(Horizontal)):
+        for widget in (*self.query(".pane"), *self.query(Horizontal)):
             widget.display = any(widget in pane.ancestors_with_self for pane in shown)
         self.set_class(alone, "-zoomed")
         self.findings.sync()
@@ -180,8 +195,15 @@ class RunScreen(Page):
         if self.app.screen is not self:
             return
         self._offered.add(question.key)
-        dialog = WontfixDialog if question.kind == "wontfix" else QuestionDialog
-        await self.app.push_screen(dialog(self.session, question, unbidden=unbidden, after=self._open_next))
+        if question.kind != "conflict":
+            dialog = WontfixDialog if question.kind == "wontfix" else QuestionDialog
+            await self.app.push_screen(dialog(self.session, question, unbidden=unbidden, after=self._open_next))
+        elif run := self.session.run:
+            from nuke_tui.ui.conflict import ConflictScreen
+
+            await self.app.push_screen(ConflictScreen(run, question))
+        else:
+            app_of(self).tell("A conflict is resolved in the terminal that runs it.")
 
     def _open_next(self) -> None:
         """The next question follows at once, and like any that was not asked for it ignores a repeated key."""

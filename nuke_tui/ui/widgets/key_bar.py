@@ -5,9 +5,11 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widget import Widget
 
+from nuke_tui.ui.actions import ACTIONS
+from nuke_tui.ui.base import app_of
 from nuke_tui.ui.paint import MUTED, joined, text
 
-_ALWAYS = ("app.help", "app.quit")
+_ALWAYS = ("app.back", "app.help", "app.quit")
 _URGENT = ("run.answer", "run.resume", "run.pause")
 
 
@@ -20,13 +22,16 @@ class KeyBar(Widget):
 
     def _hints(self) -> list[tuple[str, Content]]:
         shown: dict[str, Binding] = {}
-        for active in self.screen.active_bindings.values():
-            if active.binding.show and active.binding.id and active.enabled:
-                shown.setdefault(active.binding.id, active.binding)
+        actives = list(self.screen.active_bindings.values()) if self.screen.is_active else []
+        nodes, order = [active.node for active in actives], {name: at for at, name in enumerate(ACTIONS)}
+        # The focused widget's keys first. Textual's own order changes when a key is rebound.
+        for active in sorted(actives, key=lambda one: (nodes.index(one.node), order.get(one.binding.id or "", 0))):
+            if active.binding.show and active.binding.id in ACTIONS and active.enabled:
+                shown.setdefault(str(active.binding.id), active.binding)
         room, hints = self.size.width + 2, {}
         for name in sorted(shown, key=lambda name: (name not in _ALWAYS, name not in _URGENT)):
             binding = shown[name]
-            key = text(self.app.get_key_display(binding).replace("⏎", "enter"), "bold $text-primary")
+            key = text(app_of(self).key_for(name), "bold $text-primary")
             hint = joined([key, text(binding.description, MUTED)])
             if (room := room - hint.cell_length - 2) >= 0:
                 hints[name] = (binding.key, hint)

@@ -1,7 +1,7 @@
 """Text that wraps under a hanging label, and the scrolling frame for it."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from textual.containers import VerticalScroll
 from textual.content import Content
@@ -17,8 +17,8 @@ from nuke_tui.ui.paint import HEADING, MUTED, cell, line, text
 class Row(NamedTuple):
     body: Content = Content()
     lead: Content = Content()
-    code: bool = False
-    """Break at the edge instead of between words."""
+    overflow: Literal["wrap", "fold", "cut"] = "wrap"
+    """A long line breaks between words, breaks at the edge, or ends in an ellipsis."""
 
 
 def heading(title: str) -> list[Row]:
@@ -35,8 +35,13 @@ def _wrapped(row: Row, width: int) -> list[Content]:
     room = max(4, width - row.lead.cell_length)
     lines: list[Content] = []
     for part in row.body.split("\n", allow_blank=True):
-        lines += [part] if part.cell_length <= room else part.fold(room) if row.code else part.wrap(room)
-    return [(Content(" " * row.lead.cell_length) if at else row.lead) + part for at, part in enumerate(lines)]
+        if part.cell_length <= room or row.overflow == "cut":
+            lines.append(part.truncate(room, ellipsis=True))
+        else:
+            lines += part.fold(room) if row.overflow == "fold" else part.wrap(room)
+    rule = row.lead[-2:] if row.lead.plain.endswith("│ ") else Content()
+    hanging = Content(" " * (row.lead.cell_length - rule.cell_length)) + rule
+    return [(hanging if at else row.lead) + part for at, part in enumerate(lines)]
 
 
 class Sheet(Widget):

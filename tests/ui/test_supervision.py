@@ -1,0 +1,72 @@
+from nuke_tui.domain.usage import Budget
+from tests.support.user import at_home, auditing
+
+
+async def until_only_the_held_agent_works(user):
+    await user.sees("● behavioral")
+    await user.until(lambda: list(user.app.driven.run.crew.live) == ["behavioral-1"])
+    await user.press("2", "g")
+    await user.sees("x stop")
+
+
+async def test_quitting_a_live_run_asks_first_and_home_resumes_it(repo, endpoint, flags, held):
+    async with auditing(repo, flags) as user:
+        await until_only_the_held_agent_works(user)
+        await user.press("q", "enter", "n")
+        assert user.app.driven.live
+        await user.press("q", "y")
+    assert user.state.outcome.exit_code == 130
+    held.set()
+    before = len(endpoint.requests)
+    async with at_home(repo.root) as user:
+        await user.sees("interrupted")
+        await user.press("r")
+        await user.sees("✓ converged")
+    assert [request.agent for request in endpoint.requests[before:]] == ["behavioral-1"]
+
+
+async def test_a_stopped_agent_leaves_the_run_incomplete_until_it_is_retried(repo, flags, held):
+    async with auditing(repo, flags) as user:
+        await until_only_the_held_agent_works(user)
+        await user.press("x")
+        await user.sees("✗ incomplete", "✗ behavioral", "did not finish", "r retry")
+        held.set()
+        await user.press("r")
+        await user.sees("✓ converged", "100%")
+
+
+async def test_a_running_agent_is_watched_and_started_afresh(repo, endpoint, flags, held):
+    async with auditing(repo, flags) as user:
+        await until_only_the_held_agent_works(user)
+        await user.press("enter")
+        await user.sees("behavioral-1 · openai/scripted", "●")
+        await user.press("r")
+        await user.sees("submit", "✓ 0 candidates")
+    assert "behavioral-1.2" in [request.agent for request in endpoint.requests]
+
+
+async def test_a_paused_run_starts_no_call_until_it_goes_on(repo, endpoint, flags, held):
+    async with auditing(repo, flags, mode="light") as user:
+        await until_only_the_held_agent_works(user)
+        before = len(endpoint.requests)
+        await user.press("p")
+        held.set()
+        await user.sees("‖ paused", "round 2", "○ fresh-eyes")
+        assert len(endpoint.requests) == before
+        await user.press("p")
+        await user.sees("✓ converged")
+
+
+async def test_limits_change_mid_run_and_are_logged(repo, flags, held):
+    async with auditing(repo, flags) as user:
+        await until_only_the_held_agent_works(user)
+        await user.press("b", *"5usd", "enter")
+        await user.sees("price is unknown")
+        await user.press("escape", "b", *"7M", "enter", "R", "2", "enter", "Y", "0", "enter")
+        await user.sees("a whole number")
+        await user.press("escape", "Y", "3", "enter")
+        await user.sees("round 1 of 2 · dry 0/3", "of 7.0M tokens")
+        held.set()
+        await user.sees("NOT converged", "the cap of 2 rounds")
+    assert user.state.budget == Budget.parse("7M")
+    assert "changed the dry target from 1 to 3 in round 1" in repo.report("rounds.md") + repo.report("report.md")

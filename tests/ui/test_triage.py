@@ -1,0 +1,175 @@
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nuke_tui.domain.errors import NukeError
+from nuke_tui.domain.events.ledger import CandidatesFiled
+from nuke_tui.domain.proofs import Proof
+from nuke_tui.domain.receipts import FixReceipt
+from nuke_tui.engine.questions import person
+from nuke_tui.ui.panes.ledger import Ledger
+from nuke_tui.ui.sifting import Sieve
+from nuke_tui.wiring.past import read_state
+from tests.support.endpoint import finding
+from tests.support.repos import DIVISION, STATS
+from tests.support.stories import THREE, entry, past_run, unfolding
+from tests.support.user import auditing, watching
+
+
+async def decisions(folder):
+    findings = (await read_state(folder)).findings.values()
+    return {one.id: (one.disposition, one.decision.by, one.decision.why) for one in findings if one.decision}
+
+
+async def test_a_wontfix_needs_a_reason_and_records_who_gave_it(repo):
+    folder = await past_run(repo.root)
+    async with watching(repo.root, folder) as user:
+        await user.sees("F-001")
+        await user.press("w", "enter")
+        await user.sees("Give a reason")
+        await user.press(*"quixotic, we know", "enter")
+        await user.sees("– wontfix")
+    assert await decisions(folder) == {"F-001": ("WONTFIX-RATIFIED", person(), "quixotic, we know")}
+    assert "quixotic, we know" in (folder / "findings.md").read_text()
+
+
+async def test_two_hundred_findings_are_triaged_at_one_key_each(repo):
+    folder = await past_run(repo.root, [entry(number) for number in range(1, 201)])
+    async with watching(repo.root, folder) as user:
+        await user.sees("F-001")
+        await user.press(*"xj" * 100)
+    assert list(await decisions(folder)) == [f"F-{number:03d}" for number in range(1, 201, 2)]
+
+
+async def test_marked_findings_are_decided_together_and_undone_together(repo):
+    folder = await past_run(repo.root)
+    async with watching(repo.root, folder) as user:
+        await user.sees("F-001")
+        await user.press("space", "space")
+        await user.sees("2 marked")
+        await user.press("x")
+        assert list(await decisions(folder)) == ["F-001", "F-002"]
+        await user.press("u")
+        assert await decisions(folder) == {}
+        await user.press("x")
+    async with watching(repo.root, folder) as user:
+        await user.sees("✗ false")
+        await user.press("u")
+    assert await decisions(folder) == {}
+
+
+async def test_the_ledger_is_filtered_grouped_and_copied(repo):
+    async with watching(repo.root, await past_run(repo.root)) as user:
+        await user.sees("F-001")
+        await user.press("/", *"sev:severe", "enter")
+        await user.sees("sev: takes critical")
+        await user.press("escape", "/", *"sev:med", "enter", "c")
+        await user.sees("1 of 3")
+        assert "F-001" not in user.screen
+        assert "An empty list has no spread" in user.app.clipboard
+        await user.press("escape", "v", "v")
+        await user.sees("correctness (2)", "errors (1)")
+
+
+@pytest.mark.parametrize(
+    ("query", "numbers"),
+    [
+        ("sev:high", "1"),
+        ("sev:med+", "12"),
+        ("sev:high,low", "13"),
+        ("lens:err path:*.py", "2"),
+        ("path:src", ""),
+        ("-is:rejected", "12"),
+        ("is:open EMPTY", "2"),
+        ("is:stale", "3"),
+        ("stats.py:6", "1"),
+    ],
+)
+def test_a_filter_keeps_what_fits_every_word(query, numbers):
+    assert Sieve(query).entries(THREE, stale={"C-003"}) == [f"C-00{number}" for number in numbers]
+
+
+@given(st.lists(st.sampled_from(["sev:", "is:", "path:", "lens:", "-", "+", ",", " ", "[", "*", "h", "o"])))
+def test_any_filter_gives_rows_or_a_clear_error(pieces):
+    try:
+        assert set(Sieve("".join(pieces)).entries(THREE)) <= {one.key for one in THREE}
+    except NukeError as error:
+        assert "takes" in str(error)
+
+
+async def test_the_cursor_keeps_its_finding_and_its_line_when_rows_arrive(repo):
+    def cursor_line():
+        return next(at for at, line in enumerate(user.screen.split("\n")) if "▌ F-030" in line)
+
+    async with unfolding(repo.root, [entry(n) for n in range(1, 61)]) as log, watching(repo.root, log.folder) as user:
+        await user.sees("F-001")
+        await user.press(*"j" * 32, *"kkk")
+        await user.sees("▌ F-030")
+        before = cursor_line()
+        log.append(CandidatesFiled(round=2, findings=[entry(n, severity="critical") for n in range(61, 81)]))
+        await user.sees(" 80 ")
+        assert cursor_line() == before
+
+
+async def test_of_ten_thousand_findings_only_those_in_view_are_drawn(repo, monkeypatch):
+    drawn, draw = set(), Ledger.draw
+    monkeypatch.setattr(Ledger, "draw", lambda self, key, width: drawn.add(key) or draw(self, key, width))
+    async with unfolding(repo.root, [entry(n) for n in range(1, 10_001)]) as log:
+        async with watching(repo.root, log.folder) as user:
+            await user.sees("10,000")
+            await user.press("G")
+            await user.sees("▌ F-10000")
+        log.state.findings.clear()
+    assert len(drawn) < 50
+
+
+async def test_the_editor_opens_at_the_line_and_its_edit_makes_the_finding_stale(repo, tmp_path, monkeypatch):
+    editor = tmp_path / "editor.py"
+    editor.write_text(
+        "import pathlib, sys\nfile = pathlib.Path(sys.argv[2])\n"
+        "file.write_text(file.read_text().replace('total / len', 'total // len') + f'# {sys.argv[1]}')\n"
+    )
+    monkeypatch.setenv("EDITOR", f"'{sys.executable}' '{editor}'")
+    async with watching(repo.root, await past_run(repo.root)) as user:
+        await user.sees("F-001")
+        await user.press("e")
+        await user.sees("stale")
+        assert user.screen.count("stale") == 1
+    assert (repo.root / "stats.py").read_text().endswith("# +6")
+
+
+async def test_the_editor_is_not_given_a_file_outside_the_repository(repo, tmp_path):
+    (tmp_path / "outside.py").write_text(STATS)
+    async with watching(repo.root, await past_run(repo.root, [entry(1, "../outside.py", 1, "x")])) as user:
+        await user.sees("F-001")
+        await user.press("e")
+        await user.is_told("is not a file in")
+
+
+async def test_the_detail_shows_labels_the_proof_and_the_fix(repo):
+    proof = Proof(result="reproduced", filename="proof.py", script="mean([])", output="ZeroDivisionError")
+    receipt = FixReceipt(diff="@@ -6 +6 @@\n+    return total / (len(values) or 1)\n", validator="validator-1")
+    folder = await past_run(repo.root, [entry(1, proof=proof, receipt=receipt, labels=["LIKELY"])])
+    async with watching(repo.root, folder, (160, 80)) as user:
+        await user.sees(
+            "LIKELY", "Proof: reproduced", "mean([])", "ZeroDivisionError", "validator-1", "(len(values) or 1)"
+        )
+
+
+async def test_fixing_the_marked_findings_shows_a_plan_for_just_those(repo, endpoint, flags):
+    two = [finding(*DIVISION), finding("stats.py", 10, "return max(values)", title="An empty list has no spread")]
+    endpoint.on("auditor", lambda request: {"findings": two} if request.agent == "behavioral-1" else None)
+    async with auditing(repo, flags) as user:
+        await user.sees("✓ converged", "F-002")
+        await user.press("j", "space", "k", "f")
+        await user.sees("Start this fix?")
+        assert user.app.screen.launch.request.ids == ["F-002"]
+        await user.press("n")
+        await user.sees("3 Ledger")
+        await user.press("P")
+        await user.sees("Prove F-002?")
+        endpoint.on("prover", {"not_provable": "It needs a database."})
+        await user.press("y")
+        await user.sees("Q-001")
