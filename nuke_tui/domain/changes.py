@@ -22,4 +22,12 @@ class Change(Record):
 
 
 def hunks_between(old: list[str], new: list[str]) -> list[Hunk]:
-    return [Hunk(*bounds) for tag, *bounds in SequenceMatcher(None, old, new).get_opcodes() if tag != "equal"]
+    # difflib is quadratic in lines that repeat, so it gets only what lies between the first and the last difference.
+    head = _shared(old, new)
+    tail = _shared(old[head:][::-1], new[head:][::-1])
+    steps = SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail]).get_opcodes()
+    return [Hunk(*(head + bound for bound in bounds)) for tag, *bounds in steps if tag != "equal"]
+
+
+def _shared(one: list[str], other: list[str]) -> int:
+    return next((n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))

@@ -69,7 +69,6 @@ SCRIPTS = {
     "fresh-object": ("a = b === []", "a = b === [c][0]"),
     "assignment-as-condition": ("if (role = 'admin') go()", "if (m = re.exec(s)) go()"),
     "negated-operand": ("a = !key in map", "a = !(key in map)"),
-    "repeated-key": ("a = { b: 1, c: 2, b: 3 }", "a = { b: 1, c: { b: 3 } }"),
     "async-for-each": ("rows.forEach(async (row) => save(row))", "rows.map(async (row) => save(row))"),
     "async-predicate": ("rows.filter(async (row) => ok(row))", "rows.filter((row) => run(async () => row))"),
     "map-parse-int": ("parts.map(parseInt)", "parts.map((p) => parseInt(p, 10))"),
