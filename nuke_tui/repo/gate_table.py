@@ -27,14 +27,19 @@ def find_gates(tree: Tree, folders: set[str]) -> list[Gate]:
         return any(re.search(pattern, text) for text in texts) if pattern else bool(names)
 
     gates = []
+    tested: dict[str, tuple[str, ...]] = {}
     for folder in sorted(folders):
         commands: dict[str, str] = {}
-        for project in table("gates").values():
-            if holds(folder, project["marker"]):
+        for name, project in table("gates").items():
+            # Below a project whose tests already cover it, a folder needs a stronger sign to be a project of its own.
+            inside = "nested" in project and folder.startswith(tested.get(name, ()))
+            if holds(folder, project["nested" if inside else "marker"]):
                 found: dict[str, str] = {}
                 for rule in project["commands"]:
                     if all(holds(folder, condition) for condition in rule.get("when", ())):
                         found.setdefault(rule["kind"], rule["run"])
+                if "test" in found:
+                    tested[name] = (*tested.get(name, ()), f"{folder}/" if folder else "")
                 if found.keys() - {"setup"}:
                     commands |= {k: f"{commands[k]} && {run}" if k in commands else run for k, run in found.items()}
         if commands:
