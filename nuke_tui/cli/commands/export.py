@@ -4,13 +4,14 @@ from pathlib import Path
 
 import click
 
+from nuke_tui.cli.completion import run_names
 from nuke_tui.cli.options import repository_option, root_of
 
 _SUFFIXES = {"sarif": ".sarif", "json": ".json", "markdown": ".md", "html": ".html"}
 
 
 @click.command(short_help="Write a run as SARIF, JSON, Markdown or HTML.")
-@click.argument("name", required=False, metavar="[RUN]")
+@click.argument("name", required=False, metavar="[RUN]", shell_complete=run_names)
 @click.option(
     "--format",
     "form",
