@@ -138,7 +138,7 @@ def _installed(program: str, folder: Path) -> bool:
     """Gates also find the project's own tools, and `python` where there is only `python3`."""
     if "/" in program:
         return bool(shutil.which(folder / program))
-    own = (folder / tools / program for tools in (".venv/bin", "venv/bin", "node_modules/.bin"))
+    own = (str(folder / tools / program) for tools in (".venv/bin", "venv/bin", "node_modules/.bin"))
     return any(map(shutil.which, (*own, program, *(["python3"] if program == "python" else []))))
 
 
