@@ -116,11 +116,6 @@ class GateResult(Record):
         shown = [one.check for one in self.checks if one.new or not self.red]
         return "\n\n".join(f"$ {check.command}\n{check.output}" for check in shown)
 
-    def brief(self) -> "GateResult":
-        """Without the names of the tests that passed, which are many."""
-        checks = [one.model_copy(update={"check": one.check.model_copy(update={"passed": []})}) for one in self.checks]
-        return GateResult(checks=checks)
-
 
 def compared(check: Check, before: Check | None) -> Compared:
     blind = bool(before and WHOLE in before.failures + before.flaky and check.failures)

@@ -1,5 +1,6 @@
 """The evidence that comes with a fix."""
 
+from nuke_tui.domain.checks import GateResult
 from nuke_tui.domain.record import Record
 from nuke_tui.domain.text import some
 
@@ -25,13 +26,20 @@ class FixReceipt(Record):
     fixer: str = ""
     validator: str = ""
     gates: str = ""
+    gate_state: str = ""
+    """`green`, `red` or `not tested`; empty when it did not come to the gates."""
     gate_output: str = ""
     test: Witness = Witness()
     proof: Witness | None = None
     test_edits: list[str] = []
     ratified_by: str = ""
     problems: list[str] = []
-    """Why the fix was rolled back. None, for one that stands."""
+    """Why the fix was rolled back. Empty for one that stands."""
+
+    def with_gates(self, result: GateResult) -> "FixReceipt":
+        return self.model_copy(
+            update={"gates": result.summary, "gate_state": result.state, "gate_output": result.output}
+        )
 
     @property
     def rows(self) -> list[tuple[str, str]]:
@@ -44,7 +52,7 @@ class FixReceipt(Record):
             "Fixed by": self.fixer,
             "Checked by": self.validator,
             "Gates": self.gates,
-            "New test": self.test.summary if self.gates and not self.problems else "",
+            "Test": self.test.summary if self.gates and not self.problems else "",
             "Proof": self.proof.summary if self.proof else "",
             "TEST-EDITED": "\n".join(self.test_edits) + ratified,
             "Before the fix": self.test.before or (self.proof.before if self.proof else ""),

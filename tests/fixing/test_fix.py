@@ -219,3 +219,40 @@ def test_bad_requests_are_refused_before_a_run_is_made(project, endpoint):
     assert (unknown.code, "no finding F-009" in unknown.err) == (2, True)
     assert (nothing.code, "Nothing to fix" in nothing.out + nothing.err) == (0, True)
     assert len(project.run("history", "--json").json) == 1
+
+
+def test_tests_that_are_red_already_are_put_to_the_person_before_anything_is_spent(project, endpoint):
+    audit(project, endpoint)
+    project.commit({"test_red.py": OLD_TEST.replace(", 2)", ", 7)")})
+    endpoint.on("fixer", fixer([GUARD]))
+    fix(project, endpoint)
+    waiting = project.run("resume", "--answer", "Q-001=yes")
+    assert (waiting.code, "Tests fail before any fix" in waiting.out, endpoint.requests) == (4, True, [])
+
+    result = project.run("resume", "--json", "--answer", "Q-002=yes")
+    assert (result.code, "no new failure (1 from before)" in entry(result)["receipt"]["gates"]) == (0, True)
+
+
+def test_an_architects_accept_is_checked_by_code_and_a_drafted_one_is_only_a_guess(project, endpoint):
+    accept = {"kind": "present", "path": "stats.py", "text": "if values"}
+    task = {"findings": ["F-001"], "title": "Guard", "files": ["stats.py"], "change": "Guard.", "accept": [accept]}
+    elsewhere = edit("stats.py", '"""Small statistics."""', "len = lambda v, len=len: len(v) or 1")
+    audit(project, endpoint)
+    endpoint.on("fixer", fixer([elsewhere], [GUARD]))
+    assert (fix(project, endpoint, "--yes").code, len(endpoint.of("fixer"))) == (0, 2)
+
+    endpoint.on("architect", {"tasks": [task]})
+    audit(project.commit({"stats.py": STATS + "# again\n"}), endpoint, more=["--fresh"])
+    assert fix(project, endpoint, "--yes").code == 0
+    assert "This Accept does not hold: present in stats.py" in endpoint.of("fixer")[-1].task
+
+
+def test_a_finding_that_an_earlier_fix_cured_is_checked_and_not_fixed_again(project, endpoint):
+    twin = finding("stats.py", 5, "total = sum(values)", "A generator is used up", "medium", "performance")
+    audit(project, endpoint, finding(*DIVISION), twin)
+    body = "total = sum(values)\n    return total / len(values)"
+    endpoint.on("fixer", fixer([edit("stats.py", body, "return sum(kept := list(values)) / (len(kept) or 1)")]))
+    result = fix(project, endpoint, "--yes")
+
+    assert [one["disposition"] for one in result.json["findings"]] == ["FIXED-VERIFIED"] * 2
+    assert len({request.agent for request in endpoint.of("fixer")}) == 1

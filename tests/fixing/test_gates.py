@@ -29,6 +29,8 @@ async def test_a_test_that_failed_before_is_not_the_fixers_doing_and_a_new_failu
 
     assert (await gates.baseline(gates.shop.commits.head)).failures == ["test: cases/a"]
     assert (await changing(gates, {"stats.py": GUARDED}))[1].state == "green"
+    cured = await witness_tests(gates, gates.shop.commits.head, *await changing(gates, {"cases/a": "ok"}))
+    assert cured.tests == ["cases/a"]
     assert (await changing(gates, {"cases/a": "ok", "cases/b": "red"}))[1].failures == ["test: cases/b"]
 
 

@@ -52,10 +52,10 @@ def fixer(*tries, claims=()):
     return script
 
 
-def audit(repo, endpoint, *findings):
+def audit(repo, endpoint, *findings, more=()):
     found = list(findings) or [finding(*DIVISION)]
     endpoint.on("auditor", lambda request: {"findings": found} if request.agent == "behavioral-1" else None)
-    result = repo.run("audit", "micro", "--json", *endpoint.flags())
+    result = repo.run("audit", "micro", "--json", *more, *endpoint.flags())
     assert result.code == 0, result.err
     endpoint.requests.clear()
     return result.json

@@ -38,7 +38,9 @@ def read_check(prefix: str, kind: str, command: str, ran: Ran, masker: Masker) -
         # One that was stopped or crashed has not reached all its tests, whatever it named on the way.
         ended = ran.code is not None and 0 < ran.code < 126
         failures = named if named and (ended or ran.code == len(named)) else [WHOLE]
-        missing = None if passed else re.search(table("fixing")["output"]["missing"], output)
+        rules = table("fixing")["output"]
+        some_passed = passed or any(int(count) > len(failures) for count in re.findall(rules["count"], output))
+        missing = None if some_passed else re.search(rules["missing"], output)
     return Check(
         prefix=prefix,
         kind=kind,

@@ -56,7 +56,7 @@ async def _verify(
         return noting(problems=[*blocked, "Only tests were changed, and not the code that is at fault."])
 
     result = await gates.check(commit, base)
-    receipt = noting(gates=result.summary, gate_output=result.output)
+    receipt = receipt.with_gates(result)
     if result.red:
         return noting(problems=[f"The gates are red: {some(result.failures)}"])
     unmet = await _unmet(run, task.accept, commit, result) if task else []
@@ -78,7 +78,7 @@ async def _verify(
             return noting(problems=[f"The proof {seen.why_not}:\n{seen.after}"])
     receipt = noting(test=await witness_tests(gates, base, commit, result))
 
-    evidence = [f"Gates: {result.summary}", f"New test: {receipt.test.summary}"]
+    evidence = [f"Gates: {result.summary}", f"Test: {receipt.test.summary}"]
     evidence += [f"Proof: {receipt.proof.summary}"] if receipt.proof else []
     evidence += ["The quoted passage is unchanged. That is right only if the cure lies elsewhere."] * bool(unmet)
     name = f"{made.fixer}-check"
@@ -90,7 +90,7 @@ def feedback_from(receipt: FixReceipt) -> str:
     """What the next fixer is told of an attempt that was rolled back."""
     parts = ["The last attempt was rolled back, and none of it is in the files. Why:"]
     parts += [f"- {problem}" for problem in receipt.problems]
-    parts += [f"<output>\n{receipt.gate_output}\n</output>"] * (": red: " in receipt.gates)
+    parts += [f"<output>\n{receipt.gate_output}\n</output>"] * (receipt.gate_state == "red")
     parts += [f"<last-attempt>\n{receipt.diff[:_DIFF_IN_FEEDBACK]}\n</last-attempt>"] * bool(receipt.diff)
     return "\n".join(parts)
 

@@ -4,7 +4,8 @@ import asyncio
 import re
 import shlex
 
-from nuke_tui.domain.checks import WHOLE, GateResult
+from nuke_tui.domain.checks import WHOLE, Check, GateResult
+from nuke_tui.domain.plan import Gate
 from nuke_tui.domain.proofs import Proof
 from nuke_tui.domain.receipts import Witness
 from nuke_tui.domain.text import digest
@@ -20,12 +21,11 @@ async def witness_tests(gates: Gates, base: str, commit: str, result: GateResult
     changed = await asyncio.to_thread(commits.changed, base, commit)
     tests = await asyncio.to_thread(lambda: {path: commits.read(commit, path) for path in changed if is_test(path)})
     if not any(tests.values()):
-        return Witness()
+        return await _existing(gates, base, result)
     unfixed = await asyncio.to_thread(commits.write, base, tests, "The tests without the fix")
     witness = Witness(why_not="no gate runs the new test")
     for gate in gates.covering(tests):
-        after = next((c.check for c in result.checks if (c.check.prefix, c.check.kind) == (gate.prefix, "test")), None)
-        if after is None:
+        if (after := _test_of(gate, result)) is None:
             continue
         command, own = after.command, [p for p in tests if tests[p] and p.startswith(gate.folder) and p.endswith(".py")]
         if own and re.match(rules["takes_files"], command):
@@ -45,12 +45,27 @@ async def witness_tests(gates: Gates, base: str, commit: str, result: GateResult
     return witness
 
 
+async def _existing(gates: Gates, base: str, result: GateResult) -> Witness:
+    """A test that was red already, and that the fix turned green, shows the fault as well as a new one."""
+    for gate in gates.shop.gates:
+        if after := _test_of(gate, result):
+            before = await gates.once(base, gate, "test", after.command)
+            cured = [name for name in before.failures if after.code == 0 or name in after.passed]
+            if names := [after.command if name == WHOLE else name for name in cured if name not in after.flaky]:
+                return Witness(tests=names, why_not="", before=before.output, after=after.output)
+    return Witness()
+
+
+def _test_of(gate: Gate, result: GateResult) -> Check | None:
+    return next((c.check for c in result.checks if (c.check.prefix, c.check.kind) == (gate.prefix, "test")), None)
+
+
 async def witness_proof(shop: Workshop, base: str, commit: str, proof: Proof) -> Witness:
     """`after` is empty unless the script still fails with the fix."""
 
     async def work() -> Witness:
         before = await shop.run_script(base, proof.filename, proof.script)
-        if before.code == 0:
+        if before.code in (0, 127, None):
             return Witness(why_not=f"{proof.filename} does not show the fault in this code")
         after = await shop.run_script(commit, proof.filename, proof.script)
         if after.code == 0:

@@ -4,9 +4,12 @@ import asyncio
 import shlex
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
+from tempfile import mkdtemp
 from typing import Self
 from uuid import uuid4
+
+from filelock import FileLock
 
 from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.plan import Gate
@@ -21,6 +24,7 @@ from nuke_tui.repo.sandbox import Sandbox
 from nuke_tui.repo.worktrees import Worktree, remove_folder
 from nuke_tui.resources import table
 from nuke_tui.settings.files import USER_FOLDERS
+from nuke_tui.store import folders
 
 
 class EnvironmentFaultError(NukeError):
@@ -28,15 +32,22 @@ class EnvironmentFaultError(NukeError):
 
 
 class Workshop:
-    """It holds no work of its own, so it is removed whenever the run ends and made again on `resume`."""
+    """It holds no work of its own, so it is removed when the run ends; after a kill, by the next that opens."""
 
     def __init__(self, run: Run, gates: Sequence[Gate], name: str, confined: bool) -> None:
         self.run = run
         self.gates = list(gates)
         self.commits = Commits(run.root)
         # Outside the checkout, where no tool that searches upwards finds the checkout's files.
-        self._scratch = USER_FOLDERS.user_state_path.resolve() / "work" / digest(str(run.folder), name)[:16]
-        self._worktree = Worktree(run.root, self._scratch / (run.root.name or "tree"))
+        shelf = USER_FOLDERS.user_state_path.resolve() / "work" / digest(str(run.root))[:12]
+        shelf.mkdir(parents=True, exist_ok=True, mode=0o700)
+        with FileLock(shelf / "lock"):
+            for left in shelf.iterdir():
+                if left.is_dir() and not folders.is_live(left):
+                    self._clear(left)
+            self._scratch = Path(mkdtemp(prefix=f"{name or run.state.workflow}-", dir=shelf))
+            self._lock = folders.own(self._scratch)
+        self._worktree = self._worktree_in(self._scratch)
         self._confined = confined
         self._sandbox: Sandbox | None = None
         self._kept: list[str] = []
@@ -46,7 +57,7 @@ class Workshop:
     async def open(
         cls, run: Run, gates: Sequence[Gate], *, no_sandbox: bool = False, name: str = "", also: Sequence[str] = ()
     ) -> Self:
-        """Asks for approval of the gates, and of what `also` describes. Workshops of other names run side by side."""
+        """Asks for approval of the gates, and of what `also` describes. Several workshops run side by side."""
         confined = await approve(run, [*gate_commands(gates), *also], no_sandbox=no_sandbox)
         shop = await asyncio.to_thread(cls, run, gates, name, confined)
         run.cleanup.push_async_callback(asyncio.to_thread, shop._remove)
@@ -78,7 +89,6 @@ class Workshop:
 
     async def _set_up(self, commit: str) -> Sandbox:
         run, worktree = self.run, self._worktree
-        await _to_the_end(self._remove)
         await _to_the_end(lambda: worktree.create(commit))
         modes = await asyncio.to_thread(self.commits.modes, commit)
         loans = await asyncio.to_thread(find_loans, run.root, modes, self.gates, run.settings.sandbox.files)
@@ -91,7 +101,7 @@ class Workshop:
         sandbox = Sandbox(
             folder=worktree.path,
             checkout=run.root,
-            scratch=self._scratch / ".sandbox",
+            scratch=self._scratch / "sandbox",
             grants=run.settings.sandbox,
             loans=loans.paths,
             git_folder=worktree.git_folder,
@@ -108,8 +118,16 @@ class Workshop:
         return sandbox
 
     def _remove(self) -> None:
-        self._worktree.remove()
-        remove_folder(self._scratch)
+        with FileLock(self._scratch.parent / "lock"):
+            self._lock.release()
+            self._clear(self._scratch)
+
+    def _clear(self, scratch: Path) -> None:
+        self._worktree_in(scratch).remove()
+        remove_folder(scratch)
+
+    def _worktree_in(self, scratch: Path) -> Worktree:
+        return Worktree(self.run.root, scratch / "tree" / (self.run.root.name or "top"))
 
 
 async def _to_the_end(work: Callable[[], None]) -> None:

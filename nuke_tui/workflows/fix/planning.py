@@ -10,12 +10,13 @@ from nuke_tui.domain.findings import Finding
 from nuke_tui.domain.modes import Mode, Tier
 from nuke_tui.domain.plan import Estimate
 from nuke_tui.domain.ranking import ranked
-from nuke_tui.domain.spec import Phase, arrange, draft_task
+from nuke_tui.domain.spec import Phase, Spec, arrange, draft_task
 from nuke_tui.domain.state import State
 from nuke_tui.domain.text import counted, some, tokens_in
 from nuke_tui.engine.fixing.fixer import CODE_CHARACTERS
 from nuke_tui.engine.preflight import Prepared, look, models_for, priced, scope_plan
 from nuke_tui.repo.commits import Commits
+from nuke_tui.repo.gate_table import gateless_areas
 from nuke_tui.repo.scope import Selection
 from nuke_tui.settings.schema import Settings
 from nuke_tui.store import folders
@@ -87,10 +88,17 @@ def prepare(root: Path, request: FixRequest, settings: Settings) -> Prepared:
     # The gates are found afresh: a run's folder may have come from anywhere, and they are commands.
     preflight = look(root, Selection(), settings)
     sizes = [sum(len(preflight.scope.texts.get(path, "")) for path in finding.paths) for finding in origin.chosen]
+    paths = {path for finding in origin.chosen for path in finding.paths}
+    paths |= {path for task in Spec(phases=origin.phases).tasks for path in task.files}
+    # An example project that we merely detected, and that no fix touches, must not have to be installed.
+    written = (*settings.gates, *preflight.scope.settings.gates)
+    gates = [g for g in preflight.stack.gates if g in written or any(path.startswith(g.folder) for path in paths)]
+    stack = preflight.stack.model_copy(update={"gates": gates, "gateless": gateless_areas(paths, gates)})
     names = some((finding.id for finding in origin.chosen), 8)
     plan = scope_plan(preflight, origin.mode).model_copy(
         update={
             "scope": origin.state.plan.scope,
+            "stack": stack,
             "files": {},
             "excluded": [],
             "roles": roles,

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from nuke_tui.agents.loop import AgentError
 from nuke_tui.domain.batches import fill_batches
+from nuke_tui.domain.checks import GateResult
 from nuke_tui.domain.events.fix import Fixes, FixesReviewed, Line
 from nuke_tui.domain.events.ledger import Judged
 from nuke_tui.domain.events.rounds import RoundFinished, WavePlanned
@@ -72,8 +73,8 @@ async def _with_a_baseline(run: Run, request: FixRequest) -> Fixing:
     also = ["the findings' proof scripts, which a model wrote"] * proofs
     gates = Gates(await Workshop.open(run, plan.stack.gates, no_sandbox=request.no_sandbox, also=also))
     run.enter("baseline")
-    for start in fixes.starts.values():
-        await gates.accept(await gates.baseline(start))
+    baselines = [await gates.baseline(start) for start in fixes.starts.values()]
+    await gates.accept(GateResult(checks=[check for baseline in baselines for check in baseline.checks]))
     return Fixing(run, gates, Mode(plan.mode).rules)
 
 

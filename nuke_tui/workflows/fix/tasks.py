@@ -99,7 +99,7 @@ class Fixing:
             changes["problems"] = ["It conflicts with another fix, which is in the files now."]
         elif tip != made.base and (result := await self.gates.check(commit, tip)).red:
             problem = f"With the other fixes, which are in the files now, the gates are red: {some(result.failures)}"
-            receipt = receipt.model_copy(update={"gates": result.summary, "gate_output": result.output})
+            receipt = receipt.with_gates(result)
             changes["problems"] = [problem]
         elif not any(self.run.state.findings[key].open for key in keys):
             changes["problems"] = ["A person dismissed the finding meanwhile."]
