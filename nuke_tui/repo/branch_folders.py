@@ -34,7 +34,7 @@ def provide(root: Path, path: Path, branch: str, start: str) -> None:
 
 
 def advance(path: Path, commit: str) -> None:
-    Git(path).run("-c", "merge.verifySignatures=false", "merge", "--quiet", "--ff-only", commit)
+    Git(path).run("merge", "--quiet", "--strategy=ort", "--no-verify-signatures", "--ff-only", commit)
 
 
 def retire(root: Path, path: Path, branch: str) -> bool:

@@ -64,13 +64,13 @@ class Merger:
     def begin(self, commit: str) -> list[Conflict]:
         """Merge without committing. No remembered resolution and no configured driver has a say."""
         drivers = self.git.maybe("config", "--name-only", "--get-regexp", r"^merge\..*\.driver$") or ""
-        settings = {"rerere.enabled": "false", "merge.conflictStyle": "diff3", "merge.verifySignatures": "false"}
+        settings = {"rerere.enabled": "false", "merge.conflictStyle": "diff3"}
         settings |= dict.fromkeys(drivers.splitlines(), _PLAIN_DRIVER)
-        options = [part for key, value in settings.items() for part in ("-c", f"{key}={value}")]
+        env = self.commits.identity() | {"GIT_CONFIG_COUNT": str(len(settings))}
+        for at, (key, value) in enumerate(settings.items()):
+            env |= {f"GIT_CONFIG_KEY_{at}": key, f"GIT_CONFIG_VALUE_{at}": value}
         try:
-            self.git.run(
-                *options, "merge", "--strategy=ort", "--no-ff", "--no-commit", commit, env=self.commits.identity()
-            )
+            self.git.run("merge", "--strategy=ort", "--no-verify-signatures", "--no-ff", "--no-commit", commit, env=env)
         except GitError:
             if not self.begun:
                 raise

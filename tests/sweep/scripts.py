@@ -4,7 +4,9 @@ import json
 import re
 from typing import NamedTuple
 
+from nuke_tui.workflows.worker.categories import category_of
 from tests.support.endpoint import call, finding
+from tests.support.repos import Repo
 
 SHOP = '''"""A shop."""
 
@@ -56,8 +58,6 @@ def script(endpoint, faults):
         fault = next(one for one in faults if one.worker == worker and one.title in request.task)
         if request.turn:
             return {"summary": "Mended."}
-        if fault.new == "":
-            return call("delete", path=fault.path)
         return call("edit", path=fault.path, old=fault.old, new=fault.new)
 
     endpoint.on("auditor", auditor)
@@ -87,3 +87,30 @@ def combined(repo):
 
 def dispositions(document):
     return {entry["title"]: entry["disposition"] for entry in document["findings"]}
+
+
+def finish(repo, number, **fields):
+    """A result as another tool would write it."""
+    file = repo.root / f".audit/current/results/agent-{number}.json"
+    file.write_text(json.dumps({"agent": number, "status": "completed"} | fields))
+
+
+def by_hand(repo, faults, *options):
+    """A manual sweep whose workers are played with plain git. A fault's `new` may be a function of the worktree."""
+    assert repo.run("sweep", "--fix", "--manual", *options).code == 0
+    for number in range(4):
+        tree, entries, fixes = Repo(repo.root / f".audit/worktrees/agent-{number}", git=False), [], []
+        for fault in (one for one in faults if one.worker == number):
+            name, file = f"agent-{number}-{len(entries)}", tree.root / fault.path
+            line = file.read_bytes().partition(fault.old.encode())[0].count(b"\n") + 1
+            about = {"category": category_of(fault.lens), "severity": fault.severity, "title": fault.title}
+            entries.append({"id": name, "file": fault.path, "line": line} | about)
+            if callable(fault.new):
+                fault.new(tree)
+            elif fault.new is not None:
+                file.write_bytes(file.read_bytes().replace(fault.old.encode(), fault.new.encode()))
+            if fault.new is not None:
+                commit = tree.commit().git("rev-parse", "HEAD").strip()
+                fixes.append({"finding_id": name, "commit_hash": commit, "files_changed": [fault.path]})
+        finish(repo, number, findings=entries, fixes_applied=fixes)
+    return repo

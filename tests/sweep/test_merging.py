@@ -4,19 +4,27 @@ import shutil
 import signal
 import subprocess
 
-import pytest
-
-from tests.sweep.scripts import COPIES, DIVIDE, FAULTS, README, ROUNDS, combined, dispositions, history_of, script
+from tests.support.fixing import needs_sandbox
+from tests.sweep.scripts import (
+    COPIES,
+    DIVIDE,
+    ESCAPE,
+    FAULTS,
+    README,
+    ROUNDS,
+    by_hand,
+    combined,
+    dispositions,
+    history_of,
+    result_of,
+    script,
+)
 
 IDENTITY = {f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
 
 
-@pytest.fixture
-def halted(shop, endpoint):
-    script(endpoint, [ROUNDS, DIVIDE, COPIES, README])
-    shop.halt = shop.run("sweep", "--fix", "--json", *endpoint.flags())
-    shop.file = shop.root / ".audit/worktrees/combined/shop.py"
-    return shop
+CLASH = [ROUNDS, DIVIDE, COPIES, README]
+FILE = ".audit/worktrees/combined/shop.py"
 
 
 def reported_git(repo, which):
@@ -29,55 +37,55 @@ def keep_incoming(file):
     file.write_text(re.sub(r"<<<<<<<.*=======\n(.*)>>>>>>>[^\n]*\n", r"\1", file.read_text(), flags=re.DOTALL))
 
 
-def test_two_fixes_of_one_line_halt_the_merge_until_it_is_resolved_with_plain_git(halted, monkeypatch):
-    report = (halted.root / ".audit/current/merge-conflicts.md").read_text()
-    assert (halted.halt.code, [one["kind"] for one in halted.halt.json["questions"]]) == (4, ["conflict"])
+def test_two_fixes_of_one_line_halt_the_merge_until_it_is_resolved_with_plain_git(shop, endpoint, monkeypatch):
+    script(endpoint, CLASH[:3])
+    halt = shop.run("sweep", "--fix", "--json", *endpoint.flags())
+    report = (shop.root / ".audit/current/merge-conflicts.md").read_text()
+    assert (halt.code, [one["kind"] for one in halt.json["questions"]]) == (4, ["conflict"])
     assert all(words in report for words in ("agent-1 and agent-0", "shop.py", ROUNDS.title, DIVIDE.title))
-    assert halted.git("-C", ".audit/worktrees/combined", "status", "--porcelain") == ""
-    assert set(dispositions(halted.halt.json).values()) == {"OPEN"}
-    assert halted.run("resume", "--yes", "--answer", "Q-001=yes").code == 4
+    assert shop.git("-C", ".audit/worktrees/combined", "status", "--porcelain") == ""
+    assert set(dispositions(halt.json).values()) == {"OPEN"}
+    assert shop.run("resume", "--yes", "--answer", "Q-001=yes").code == 4
 
-    reported_git(halted, slice(1))
-    keep_incoming(halted.file)
-    reported_git(halted, slice(1, None))
+    reported_git(shop, slice(1))
+    keep_incoming(shop.root / FILE)
+    reported_git(shop, slice(1, None))
     monkeypatch.delenv("OPENAI_API_KEY")
-    result = halted.run("collect", "--json")
+    result = shop.run("collect", "--json")
 
-    text = halted.git("show", f"{combined(halted)}:shop.py")
+    text = shop.git("show", f"{combined(shop)}:shop.py")
     assert (result.code, DIVIDE.new in text, COPIES.old in text, ROUNDS.new in text) == (0, True, False, False)
     assert [title for title, one in dispositions(result.json).items() if one == "OPEN"] == [ROUNDS.title]
-    assert [agent["fixes"] for agent in history_of(halted)["agents"]] == [0, 1, 1, 1]
+    assert [agent["fixes"] for agent in history_of(shop)["agents"]] == [0, 1, 1, 0]
 
 
-def test_a_half_done_resolution_is_kept_and_markers_never_reach_the_result(halted):
-    reported_git(halted, slice(1))
-    halted.file.write_text(half := "# half way\n" + halted.file.read_text())
-    assert (halted.run("collect").code, halted.file.read_text()) == (4, half)
+def test_a_half_done_resolution_is_kept_and_markers_never_reach_the_result(shop):
+    halt = by_hand(shop, CLASH).run("collect", "--json")
+    reported_git(shop, slice(1))
+    (shop.root / FILE).write_text(half := "# half way\n" + (shop.root / FILE).read_text())
+    assert (shop.run("collect").code, (shop.root / FILE).read_text()) == (4, half)
 
-    reported_git(halted, slice(None))
+    reported_git(shop, slice(None))
     assert "markers still in it" in (
-        halted.run("collect").code == 4 and (halted.root / ".audit/current/merge-conflicts.md").read_text()
+        shop.run("collect").code == 4 and (shop.root / ".audit/current/merge-conflicts.md").read_text()
     )
 
-    keep_incoming(halted.file)
-    reported_git(halted, slice(None))
-    result = halted.run("collect", "--json")
-    assert (result.code, result.json["questions"], result.json["run"]) == (0, [], halted.halt.json["run"])
+    keep_incoming(shop.root / FILE)
+    reported_git(shop, slice(None))
+    result = shop.run("collect", "--json")
+    assert (result.code, result.json["questions"], result.json["run"]) == (0, [], halt.json["run"])
 
 
-def test_no_setting_of_git_picks_a_side(shop, endpoint):
+def test_no_setting_of_git_picks_a_side(shop):
     shop.commit({".gitattributes": "shop.py merge=mine\n"})
+    by_hand(shop, [ROUNDS, DIVIDE])
     for key, value in {"merge.mine.driver": "true", "pull.twohead": "ours", "commit.gpgSign": "true"}.items():
         shop.git("config", key, value)
-    script(endpoint, [ROUNDS, DIVIDE])
-    assert shop.run("sweep", "--fix", *endpoint.flags()).code == 4
+    assert shop.run("collect").code == 4
 
 
-def test_a_collect_that_is_killed_in_the_middle_of_a_merge_goes_on(shop, endpoint, tmp_path):
-    script(endpoint, FAULTS)
-    shop.run("sweep", "--fix", "--manual")
-    for number in range(4):
-        shop.run("worker", number, *endpoint.flags())
+def test_a_collect_that_is_killed_in_the_middle_of_a_merge_goes_on(shop, tmp_path):
+    by_hand(shop, FAULTS)
     stopper = tmp_path / "bin" / "git"
     stopper.parent.mkdir()
     trap = 'case "$*" in *commit*"Merge audit/agent-2"*) kill -9 $PPID; exit 1;; esac'
@@ -90,3 +98,33 @@ def test_a_collect_that_is_killed_in_the_middle_of_a_merge_goes_on(shop, endpoin
     result = shop.run("collect", "--json")
     assert (result.code, result.json["run"], history_of(shop)["totals"]["fixes_applied"]) == (0, killed, 4)
     assert shop.git("rev-list", "--count", "--merges", combined(shop)) == "4\n"
+
+
+def test_a_merge_that_drops_a_workers_side_leaves_all_its_findings_open(shop):
+    by_hand(shop, [ROUNDS, DIVIDE, README._replace(worker=1)]).run("collect")
+    shop.git(
+        "-C", ".audit/worktrees/combined", "merge", "-s", "ours", "--no-edit", "audit/agent-1-" + combined(shop)[6:]
+    )
+    result = shop.run("collect", "--json")
+    assert dispositions(result.json) == {ROUNDS.title: "FIXED-VERIFIED", DIVIDE.title: "OPEN", README.title: "OPEN"}
+
+
+def test_a_fix_counts_although_another_worker_adds_the_line_that_it_removed(shop):
+    adds = ESCAPE._replace(old='"""A shop."""', new='"""A shop."""\nif False:\n    return total / count')
+    result = by_hand(shop, [adds, DIVIDE]).run("collect", "--json")
+    assert set(dispositions(result.json).values()) == {"FIXED-VERIFIED"}
+
+
+@needs_sandbox
+def test_gates_that_only_the_merges_break_name_the_worker_and_can_be_mended(shop):
+    shop.commit({"nuke.toml": "[[gates]]\ntest = \"! grep -q '&lt;' shop.py || grep -q 'list(list' shop.py\"\n"})
+    result = by_hand(shop, FAULTS).run("collect", "--yes", "--json")
+    assert (result.code, history_of(shop)["verification"]["broken_by"]) == (1, 2)
+    assert "agent-2" in result.json["reason"]
+    assert set(dispositions(result.json).values()) == {"OPEN"}
+
+    culprit = result_of(shop, 2)["fixes_applied"][0]["commit_hash"]
+    shop.git("-C", ".audit/worktrees/combined", "revert", "--no-edit", culprit)
+    again = shop.run("collect", "--json")
+    assert (again.code, history_of(shop)["verification"]["state"]) == (0, "green")
+    assert [title for title, one in dispositions(again.json).items() if one == "OPEN"] == [COPIES.title]

@@ -1,10 +1,10 @@
 import re
-import shutil
 import threading
 
 import pytest
 
 from tests.support.endpoint import error
+from tests.support.fixing import needs_sandbox
 from tests.sweep.scripts import (
     COPIES,
     DIVIDE,
@@ -13,15 +13,12 @@ from tests.sweep.scripts import (
     README,
     SHOP,
     Fault,
-    combined,
     current,
     dispositions,
     history_of,
     result_of,
     script,
 )
-
-needs_sandbox = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
 
 
 def test_a_sweep_without_fix_reports_by_category_and_edits_nothing(shop, endpoint):
@@ -105,7 +102,7 @@ def test_no_more_than_four_calls_are_ever_in_flight(shop, endpoint, config):
 
 
 def test_a_failed_worker_is_never_clean_and_only_its_part_is_done_again(shop, endpoint):
-    script(endpoint, FAULTS)
+    script(endpoint, [DIVIDE, COPIES])
     endpoint.on("*", lambda request: error(400) if request.agent == "agent-2-1" else None)
     result = shop.run("sweep", "--fix", "--json", *endpoint.flags())
     assert (result.code, result.json["coverage"]["read"], result.json["branch"]) == (3, 0, None)
@@ -116,8 +113,8 @@ def test_a_failed_worker_is_never_clean_and_only_its_part_is_done_again(shop, en
     endpoint.on("*", None)
     endpoint.requests.clear()
     assert shop.run("worker", "2").code == 0
-    assert [request.agent for request in endpoint.of("auditor")] == ["agent-2-1"]
-    assert history_of(shop)["totals"]["fixes_applied"] == 4
+    assert [request.agent for request in endpoint.of("auditor")] == ["agent-2-1.2"]
+    assert history_of(shop)["totals"]["fixes_applied"] == 2
 
 
 def test_a_second_sweep_on_one_day_gets_a_suffix_and_the_first_is_kept(shop, endpoint):
@@ -132,29 +129,12 @@ def test_a_second_sweep_on_one_day_gets_a_suffix_and_the_first_is_kept(shop, end
 @needs_sandbox
 def test_a_fix_that_turns_the_gates_red_is_rolled_back_and_recorded(shop, endpoint):
     shop.commit({"nuke.toml": '[[gates]]\ntest = "grep -q cost README.md || { echo cost is gone; false; }"\n'})
-    script(endpoint, [DIVIDE, README])
+    script(endpoint, [README])
     result = shop.run("sweep", "--fix", "--yes", "--json", *endpoint.flags())
 
-    assert (result.code, dispositions(result.json)) == (1, {DIVIDE.title: "FIXED-VERIFIED", README.title: "OPEN"})
+    assert (result.code, dispositions(result.json)) == (1, {README.title: "OPEN"})
     assert "cost is gone" in result_of(shop, 3)["fixes_failed"][0]["verification_output"]
-    assert shop.git("diff", "--name-only", "main", combined(shop)) == "shop.py\n"
-
-
-@needs_sandbox
-def test_gates_that_only_the_merges_break_name_the_worker_and_can_be_mended(shop, endpoint):
-    shop.commit({"nuke.toml": "[[gates]]\ntest = \"! grep -q '&lt;' shop.py || grep -q 'list(list' shop.py\"\n"})
-    script(endpoint, FAULTS)
-    result = shop.run("sweep", "--fix", "--yes", "--json", *endpoint.flags())
-    assert (result.code, history_of(shop)["verification"]["broken_by"]) == (1, 2)
-    assert "agent-2" in result.json["reason"]
-    assert set(dispositions(result.json).values()) == {"OPEN"}
-
-    shop.git(
-        "-C", ".audit/worktrees/combined", "revert", "--no-edit", result_of(shop, 2)["fixes_applied"][0]["commit_hash"]
-    )
-    again = shop.run("collect", "--json")
-    assert (again.code, history_of(shop)["verification"]["state"]) == (0, "green")
-    assert [title for title, one in dispositions(again.json).items() if one == "OPEN"] == [COPIES.title]
+    assert (result.json["branch"], shop.git("branch")) == (None, "* main\n")
 
 
 @pytest.mark.parametrize(

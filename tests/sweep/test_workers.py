@@ -10,10 +10,12 @@ from tests.sweep.scripts import (
     DIVIDE,
     ESCAPE,
     FAULTS,
+    README,
     Fault,
     combined,
     current,
     dispositions,
+    finish,
     history_of,
     result_of,
     script,
@@ -42,7 +44,7 @@ def test_four_workers_in_four_clones_give_the_same_result_as_one_machine(shop, e
         Fault(0, "tests", "Nothing tests the shop", "shop.py", "def doubled", None),
     )
     false = Fault(3, "tests", "The docstring is untested", "shop.py", "A shop.", "x")
-    script(endpoint, [*FAULTS, twice, stray, false])
+    script(endpoint, [ESCAPE, DIVIDE, README, twice, stray, false])
 
     def skeptic(request):
         rulings = verdicts(request)
@@ -68,7 +70,7 @@ def test_four_workers_in_four_clones_give_the_same_result_as_one_machine(shop, e
         return result.code, result.json["coverage"], result.json["trail"], ledger, archive, tree
 
     assert outcome(shop, apart) == outcome(alone, together)
-    assert history_of(shop)["totals"]["fixes_applied"] == 4
+    assert history_of(shop)["totals"]["fixes_applied"] == 3
     assert any(entry["by_analyzer"] for entry in apart.json["findings"])
     assert endpoint.requests == []
 
@@ -105,12 +107,6 @@ def test_collect_waits_for_every_worker_unless_forced_and_a_late_one_still_count
     shop.run("worker", "0", *endpoint.flags())
     assert set(dispositions(shop.run("collect", "--json").json).values()) == {"FIXED-VERIFIED"}
     assert ESCAPE.new in shop.git("show", f"{combined(shop)}:shop.py")
-
-
-def finish(repo, number, **fields):
-    file = repo.root / f".audit/current/results/agent-{number}.json"
-    file.write_text(json.dumps({"agent": number, "status": "completed"} | fields))
-    return file
 
 
 @pytest.mark.parametrize(

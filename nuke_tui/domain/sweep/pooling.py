@@ -77,6 +77,6 @@ def survives(before: bytes, after: bytes, delivered: bytes, merged: bytes) -> bo
     )
     if old == new:
         # It only moved or indented lines, which counting cannot see.
-        return merged == delivered or (before == after and bool(merged))
+        return merged == delivered
     added = all(now[line] >= min(new[line], kept[line]) for line in new - old)
     return added and all(now[line] <= max(new[line], kept[line]) for line in old - new)

@@ -12,7 +12,7 @@ from nuke_tui.domain.events.fixing import FixesOnBranch
 from nuke_tui.domain.events.sweep import MergeHalted, SweepState
 from nuke_tui.domain.questions import Question
 from nuke_tui.domain.sweep.collection import Halt, Stage
-from nuke_tui.domain.sweep.pooling import Pooled, survives
+from nuke_tui.domain.sweep.pooling import Pooled
 from nuke_tui.domain.sweep.tasks import COMBINED, Config, combined_branch, worker_name
 from nuke_tui.domain.text import some
 from nuke_tui.engine.desk import Desk
@@ -149,20 +149,6 @@ class Merging:
         for question in self.run.state.waiting:
             if question.kind == "conflict":
                 self.run.questions.withdraw(question.key, "the merge was committed")
-
-    def applied(self) -> set[str]:
-        """Blocking. The keys of the findings with a fix that is on the combined branch, and not resolved away."""
-        merger, conflicted = Merger(self.folder), set(self.desk.collection().conflicted)
-        tips = {delivery.agent: delivery.commit for delivery in self.deliveries}
-
-        def stands(agent: int, commit: str) -> bool:
-            if agent not in tips or not contains(merger.git, "HEAD", commit):
-                return False
-            revisions = f"{commit}^", commit, tips[agent], "HEAD"
-            contested = conflicted.intersection(merger.commits.changed(f"{commit}^", commit))
-            return all(survives(*(merger.content(at, path) for at in revisions)) for path in contested)
-
-        return {key for key, one in self.pooled.items() if any(stands(a, f.commit_hash) for a, f in one.fixes.items())}
 
 
 def git_commands(halt: Halt, folder: Path) -> list[str]:

@@ -19,6 +19,7 @@ from nuke_tui.engine.survey import frozen_input
 from nuke_tui.repo.git import Git
 from nuke_tui.settings.schema import Settings
 from nuke_tui.workflows.collect import closing, posts
+from nuke_tui.workflows.collect.applied import applied_on
 from nuke_tui.workflows.collect.deliveries import Delivery, delivery_of
 from nuke_tui.workflows.collect.gathering import Results, gather
 from nuke_tui.workflows.collect.harvest import Harvest
@@ -83,9 +84,9 @@ async def collect(run: Run, desk: Desk, config: Config, *, no_sandbox: bool) -> 
         if not await merging.merge_all():
             return Outcome(status=Status.STOPPED, reason=f"a conflict is unresolved: see {desk.conflicts_file}")
         run.enter("verify")
-        head = await asyncio.to_thread(lambda: Git(merging.folder).text("rev-parse", "HEAD"))
+        head = await asyncio.to_thread(lambda: Git(run.root).text("rev-parse", f"refs/heads/{merging.branch}"))
         harvest.verification = await verify_merges(run, config.base_commit, head, to_merge, no_sandbox=no_sandbox)
-        harvest.applied = await asyncio.to_thread(merging.applied)
+        harvest.applied = await asyncio.to_thread(applied_on, run.root, head, results, pooled)
     _dispose(run, harvest, deliveries)
 
     run.enter("archive")
@@ -128,7 +129,7 @@ def _dispose(run: Run, harvest: Harvest, deliveries: list[Delivery]) -> None:
             one_way for one_way in deliveries if one_way.agent in one.fixes and key not in harvest.applied
         ):
             withheld = harvest.public and delivery.commit != delivery.head
-            why = "the repository is public" if withheld else "the resolution of a conflict changed its lines"
+            why = "the repository is public" if withheld else "a person's merge or commit changed its lines"
             run.note(f"{finding.id} stays open. Its fix is on {delivery.branch} and not on {branch}: {why}.")
 
 
