@@ -2,56 +2,23 @@ import asyncio
 import sys
 from contextlib import asynccontextmanager
 
-import pytest
-
-from nuke_tui.ui.app import NukeApp
+from nuke_tui.repo.commits import Commits
 from nuke_tui.ui.conflict import ConflictScreen
-from nuke_tui.wiring.launch import Launch
 from nuke_tui.wiring.sweeps import collect_start
 from nuke_tui.workflows.sweep.request import SweepRequest
+from tests.support.user import launching
 from tests.sweep.scripts import COPIES, DIVIDE, ESCAPE, README, ROUNDS, SHOP, Fault, by_hand, combined, finish
 
 GREETS = ESCAPE._replace(worker=1, lens="errors", title="A [/bold] name may be None", new="+ str(name) +")
 
 
-class User:
-    def __init__(self, repo, app, pilot):
-        self.repo, self.app, self.press = repo, app, pilot.press
-        self._pilot = pilot
-
-    @property
-    def text(self):
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
-
-    async def until(self, condition):
-        async with asyncio.timeout(15):
-            while not condition():
-                await self._pilot.pause(0.05)
-
-    async def sees(self, words):
-        try:
-            await self.until(lambda: words in self.text)
-        except TimeoutError:
-            pytest.fail(f"{words!r} is not on the screen:\n{self.text}")
-
-    async def ending(self):
-        await self.until(lambda: self.app.driven.state.outcome)
-        assert not isinstance(self.app.screen, ConflictScreen)
-        return self.app.driven.state.outcome.exit_code
-
-    def merged(self, path):
-        folder = self.repo.root.parent / "merged"
-        if not folder.exists():
-            self.repo.git("worktree", "add", "-q", "--detach", str(folder), combined(self.repo))
-        return (folder / path).read_bytes() if (folder / path).exists() else None
+async def ending(user):
+    await user.until(lambda: user.state.outcome and not isinstance(user.app.screen, ConflictScreen))
+    return user.state.outcome.exit_code
 
 
-@asynccontextmanager
-async def launched(repo, workflow, request):
-    launch = Launch(root=repo.root, workflow=workflow, request=request)
-    app = NukeApp(repo.root, lambda app: app.show_plan(launch, ask=False))
-    async with app.run_test(size=(80, 24)) as pilot:
-        yield User(repo, app, pilot)
+def merged(repo, path):
+    return Commits(repo.root).read(combined(repo), path)
 
 
 @asynccontextmanager
@@ -59,28 +26,24 @@ async def conflict(repo, faults):
     def collecting():
         return collect_start(by_hand(repo, faults).root, {}, force=False, publish=False, no_sandbox=False)
 
-    async with launched(repo, "collect", await asyncio.to_thread(collecting)) as user:
-        await user.until(lambda: user.app.driven and user.app.driven.state.waiting)
-        await user.sees("conflicts with")
-        if not isinstance(user.app.screen, ConflictScreen):
-            await user.press("a")
+    async with launching(repo, {}, "collect", await asyncio.to_thread(collecting)) as user:
         await user.sees("to decide")
         yield user
 
 
 async def test_each_hunk_shows_its_own_findings_and_is_decided_by_keys(shop):
     async with conflict(shop, [ROUNDS, ESCAPE, DIVIDE, GREETS, README]) as user:
-        assert all(words in user.text for words in (ROUNDS.title, ROUNDS.new, DIVIDE.title, DIVIDE.new, "base"))
-        assert GREETS.title not in user.text
+        assert all(words in user.screen for words in (ROUNDS.title, ROUNDS.new, DIVIDE.title, DIVIDE.new, "base"))
+        assert GREETS.title not in user.screen
         await user.press("c")
         await user.sees("2 conflicts still open")
         await user.press("space", "z", "j", "space")
         await user.sees(GREETS.title)
         await user.press("k", "space", "c")
-        assert await user.ending() == 0
+        assert await ending(user) == 0
 
-    assert user.merged("shop.py").decode() == SHOP.replace(DIVIDE.old, DIVIDE.new).replace(ESCAPE.old, ESCAPE.new)
-    assert README.new.encode() in user.merged("README.md")
+    assert merged(shop, "shop.py").decode() == SHOP.replace(DIVIDE.old, DIVIDE.new).replace(ESCAPE.old, ESCAPE.new)
+    assert README.new.encode() in merged(shop, "README.md")
 
 
 async def test_keeping_both_keeps_the_encoding_the_line_ends_and_a_headings_underline(shop):
@@ -89,14 +52,14 @@ async def test_keeping_both_keeps_the_encoding_the_line_ends_and_a_headings_unde
     one = Fault(0, "compliance", "No licence", "notes.rst", "Install\r\n=======", "Licence\r\n======\r\nMIT")
     async with conflict(shop, [one, one._replace(worker=1, title="Vague", new="Set up\r\n=======\r\npip")]) as user:
         await user.press("b", "c")
-        assert await user.ending() == 0
-    assert user.merged("notes.rst") == text.replace(
+        assert await ending(user) == 0
+    assert merged(shop, "notes.rst") == text.replace(
         one.old.encode(), one.new.encode() + b"\r\nSet up\r\n=======\r\npip"
     )
 
 
 def change(worker, path, action):
-    return Fault(worker, "structure", f"Worker {worker} on {path}", path, "", action)
+    return Fault(worker, "structure", f"Worker {worker} on {path}", path, "\n", action)
 
 
 async def test_conflicts_without_hunks_get_a_choice_of_sides(shop):
@@ -118,9 +81,9 @@ async def test_conflicts_without_hunks_get_a_choice_of_sides(shop):
         await user.press("j", "space")
         await user.sees("Renamed to y.txt")
         await user.press("space", "c")
-        assert await user.ending() == 0
+        assert await ending(user) == 0
     paths = "README.md", "a.bin", "x.txt", "y.txt", "z.txt"
-    assert list(map(user.merged, paths)) == [None, b"\0theirs", None, b"moves\n" * 9, None]
+    assert [merged(shop, path) for path in paths] == [None, b"\0theirs", None, b"moves\n" * 9, None]
 
 
 async def test_an_edit_counts_only_once_no_marker_is_left(shop, tmp_path, monkeypatch):
@@ -135,29 +98,31 @@ async def test_an_edit_counts_only_once_no_marker_is_left(shop, tmp_path, monkey
         (shop.root / ".audit/worktrees/combined/shop.py").write_text(blend := SHOP.replace("/ count", "/ (count or 1)"))
         await user.sees("Every conflict is decided")
         await user.press("c")
-        assert await user.ending() == 0
-    assert user.merged("shop.py").decode() == blend
+        assert await ending(user) == 0
+    assert merged(shop, "shop.py").decode() == blend
 
 
 async def test_leaving_keeps_the_picks_and_a_commit_in_another_terminal_goes_on(shop):
     async with conflict(shop, [ROUNDS, DIVIDE, COPIES]) as user:
         await user.press("escape")
+        await user.sees("a answer")
         assert shop.git("-C", ".audit/worktrees/combined", "status", "--porcelain") == ""
         await user.press("a")
         await user.sees("1 to decide")
         await user.press("j", "space", "escape")
+        await user.sees("a answer")
         shop.git("-C", ".audit/worktrees/combined", "commit", "--all", "--no-edit")
-        assert await user.ending() == 0
-    assert user.merged("shop.py").decode() == SHOP.replace(DIVIDE.old, DIVIDE.new).replace(COPIES.old, COPIES.new)
+        assert await ending(user) == 0
+    assert merged(shop, "shop.py").decode() == SHOP.replace(DIVIDE.old, DIVIDE.new).replace(COPIES.old, COPIES.new)
 
 
 async def test_workers_of_other_terminals_appear_live_and_are_collected_when_all_have_finished(shop):
-    async with launched(shop, "sweep", SweepRequest(manual=True)) as user:
+    async with launching(shop, {}, "sweep", SweepRequest(manual=True)) as user:
         await user.sees("nuke-tui worker 0")
         entry = {"id": "x", "category": "Security", "severity": "high", "title": "Leaks", "file": "shop.py", "line": 9}
         finish(shop, 0, findings=[entry])
         await user.sees("Leaks")
-        assert user.app.driven.state.outcome is None
+        assert user.state.outcome is None
         for number in (1, 2, 3):
             finish(shop, number)
-        assert await user.ending() == 0
+        assert await ending(user) == 0

@@ -59,7 +59,7 @@ def test_publish_pushes_the_branches_and_opens_the_epic_the_pull_request_and_the
     assert set(github.branches) == {"main", combined(shop), result_of(shop, 0)["branch"]}
     assert (request["head"], request["base"], ESCAPE.title in request["body"]) == (combined(shop), "main", True)
     assert "#2" in epic["body"] and "#3" in epic["body"]
-    assert "@\u200boctocat that this fixes #\u200b7" in issue["body"]
+    assert "`@octocat` that this fixes `#7`" in issue["body"]
 
 
 def test_nothing_leaves_until_publish_is_given(shop, github):

@@ -1,6 +1,5 @@
 """The texts of the epic, the pull request and the issues."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -12,7 +11,6 @@ from nuke_tui.resources.templates import render
 EPIC, PULL_REQUEST = "epic", "pull-request"
 _ROOM = 60_000
 """GitHub refuses a text of more than 65,536 characters."""
-_CODE = re.compile(r"(?<![\\`])(`+)(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
 
 
 class Post(NamedTuple):
@@ -21,21 +19,11 @@ class Post(NamedTuple):
     body: str
 
 
-def _inert(text: str) -> str:
-    """Outside code, GitHub would notify an `@name`, and close the issue in `fixes #1`."""
-    return re.sub(
-        f"{_CODE.pattern}|(?P<sign>@(?=\\w)|#(?=\\d))",
-        lambda m: m[0] + "\u200b" * bool(m["sign"]),
-        text,
-        flags=re.DOTALL,
-    )
-
-
 def _listed(template: str, findings: Sequence[Finding]) -> str:
     parts: list[str] = []
     room = _ROOM
     for finding in findings:
-        part = _inert(render(f"reports/sweep/{template}", finding=finding))
+        part = render(f"reports/sweep/{template}", finding=finding)
         if (room := room - len(part) - 1) < 0:
             return "\n".join([*parts, f"{len(findings) - len(parts)} more are in the run's `findings.md`.\n"])
         parts.append(part)
