@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -78,15 +78,20 @@ def _link_packages(source: Path, place: Path, root: Path, worktree: Path) -> Non
 
 def import_roots(folder: Path, environment: Path | None, root: Path, worktree: Path) -> list[str]:
     """Blocking. The folders, from the top, that Python must search before any installed copy of the project."""
-    editable = [
-        worktree / Path(line).relative_to(root)
-        for file in (environment.glob("lib/python*/site-packages/*.pth") if environment else ())
-        for line in file.read_text(errors="replace").splitlines()
-        if Path(line).is_relative_to(root)
-    ]
+    places = _editable_folders(environment) if environment else ()
+    editable = [worktree / place.relative_to(root) for place in places if place.is_relative_to(root)]
     usual = [
         place
         for place in (folder / "src", folder)
         if not (place / "__init__.py").exists() and (any(place.glob("*/__init__.py")) or any(place.glob("*.py")))
     ]
     return [str(place.relative_to(worktree)) for place in dict.fromkeys(usual + editable)]
+
+
+def _editable_folders(environment: Path) -> Iterator[Path]:
+    """An editable install is a folder in a `.pth` file or, from setuptools, a finder that maps names to packages."""
+    for file in environment.glob("lib/python*/site-packages/*.pth"):
+        yield from map(Path, file.read_text(errors="replace").splitlines())
+    for file in environment.glob("lib/python*/site-packages/__editable__*_finder.py"):
+        for mapping in re.findall(r"(?m)^MAPPING\b.*", file.read_text(errors="replace")):
+            yield from (Path(package).parent for package in re.findall(r": '([^']+)'", mapping))

@@ -48,9 +48,6 @@ class Commits:
         """Exact and unmasked: for `git apply`, and never for a model or a report."""
         return self.git.run("diff-tree", *_EXACT, "--binary", old, new)
 
-    def diff(self, old: str, new: str) -> str:
-        return self.git.run("diff-tree", *_EXACT, old, new).decode(errors="replace").replace("\r\n", "\n")
-
     def snapshot(self) -> str:
         """The files on disk as a commit on no branch. It is HEAD itself when nothing is uncommitted."""
         head = self.head

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.record import Record
-from nuke_tui.domain.text import MASK, one_line
+from nuke_tui.domain.text import MASK, digest, one_line
 from nuke_tui.resources import table
 
 # Without the first two, Kingfisher sends what it finds to each provider, and calls home.
@@ -47,7 +47,7 @@ class Masker:
         self._known = {value for value in (*known, *in_environment) if _distinctive(value)}
 
     def mask_files(self, texts: dict[str, str]) -> tuple[dict[str, str], list[Leak]]:
-        hits = [*_kingfisher(texts), *(hit for path, text in texts.items() for hit in _by_pattern(path, text))]
+        hits = [*_scanned(texts), *(hit for path, text in texts.items() for hit in _by_pattern(path, text))]
         values = {hit.value for hit in hits}
         self._known = self._known | {v for v in values if "\n" in v or (_distinctive(v) and not _WORDS.fullmatch(v))}
         masked = dict(texts)
@@ -95,6 +95,20 @@ def _by_pattern(path: str, text: str) -> Iterator[_Hit]:
             for match in re.finditer(about["pattern"], text):
                 if not about.get("must_look_random") or (_looks_random(match[1]) and not _NAME.fullmatch(match[1])):
                     yield _Hit(path, text.count("\n", 0, match.start(1)) + 1, rule, match[1])
+
+
+_SCANS: dict[str, list[_Hit]] = {}
+"""By a file's path and text. The scanner is slow to start, and fixing shows it the same files again and again."""
+
+
+def _scanned(texts: dict[str, str]) -> list[_Hit]:
+    keys = {path: digest(path, text) for path, text in texts.items()}
+    if new := {path: text for path, text in texts.items() if keys[path] not in _SCANS}:
+        found: dict[str, list[_Hit]] = {keys[path]: [] for path in new}
+        for hit in _kingfisher(new):
+            found[keys[hit.path]].append(hit)
+        _SCANS.update(found)
+    return [hit for key in keys.values() for hit in _SCANS[key]]
 
 
 def _kingfisher(texts: dict[str, str]) -> Iterator[_Hit]:

@@ -1,4 +1,6 @@
+import base64
 import codecs
+import hashlib
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,6 +13,7 @@ from nuke_tui.domain.plan import Gate
 from nuke_tui.domain.text import MASK
 from nuke_tui.engine.fixing.draft import Draft
 from nuke_tui.engine.fixing.exact import replace_exactly
+from nuke_tui.engine.fixing.views import masked_diff
 from nuke_tui.engine.fixing.weakening import ways_weakened
 from nuke_tui.repo.commits import Commits
 from nuke_tui.repo.secrets import Masker
@@ -183,3 +186,15 @@ def test_four_worktrees_made_at_once_start_at_the_given_commit(repo, tmp_path):
     for tree in trees:
         tree.remove()
     assert len(repo.git("worktree", "list").splitlines()) == 1
+
+
+async def test_a_diff_that_shows_the_end_of_a_key_is_masked(repo, run_in):
+    body = [base64.b64encode(hashlib.sha384(bytes([number])).digest()).decode() for number in range(12)]
+    key = "\n".join(["-----BEGIN RSA PRIVATE" + " KEY-----", *body, "-----END RSA PRIVATE" + " KEY-----"])
+    text = f'KEY = """{key}"""\nsize = 1\n'
+    commits = Commits(repo.commit({"keys.py": text}).root)
+    changed = commits.write(commits.head, {"keys.py": text.replace("size = 1", "size = 2").encode()}, "change")
+    diff = await masked_diff(await run_in(repo), commits.head, changed)
+
+    assert "-size = 1\n+size = 2\n" in diff
+    assert not any(line in diff for line in body)

@@ -62,13 +62,17 @@ async def test_a_set_up_that_fails_is_an_environment_fault(repo, gates_in):
 
 
 @both_ways
-@pytest.mark.parametrize("install", ["editable", "copied"])
+@pytest.mark.parametrize("install", ["editable", "finder", "copied"])
 async def test_an_installed_project_is_tested_by_the_worktrees_code(repo, gates_in, no_sandbox, install):
-    source = "lib" if install == "editable" else "src"
+    source = "src" if install == "copied" else "lib"
     repo.commit({f"{source}/pkg/__init__.py": "WHERE = 'checkout'\n", ".gitignore": ".venv/\n"})
     venv.create(repo.root / ".venv", symlinks=True)
     (site,) = repo.root.glob(".venv/lib/*/site-packages")
-    files = {"pkg.pth": f"{repo.root}/lib\n"} if install == "editable" else {"pkg/__init__.py": "WHERE = 'copy'"}
+    files = {
+        "editable": {"pkg.pth": f"{repo.root}/lib\n"},
+        "finder": {"__editable___pkg_finder.py": f"MAPPING: dict[str, str] = {{'pkg': '{repo.root}/lib/pkg'}}\n"},
+        "copied": {"pkg/__init__.py": "WHERE = 'copy'"},
+    }[install]
     Repo(site, git=False).write(files | {"dependency.py": ""})
     gates = await gates_in(repo, no_sandbox=no_sandbox)
     changed = {f"{source}/pkg/__init__.py": b"WHERE = 'worktree'\n"}

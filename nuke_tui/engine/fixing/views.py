@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable, Sequence
+from difflib import unified_diff
 
 from nuke_tui.domain.findings import Finding
 from nuke_tui.domain.grounding import locate
@@ -28,9 +29,18 @@ async def ground_at(run: Run, commit: str, paths: Iterable[str] = ()) -> Ground:
 
 
 async def masked_diff(run: Run, old: str, new: str) -> str:
-    diff = await asyncio.to_thread(lambda: Commits(run.root).diff(old, new))
-    masked, _ = await asyncio.to_thread(run.masker.mask_files, {"change.diff": diff})
-    return masked["change.diff"]
+    """Made from the masked files. In git's own diff, a few lines from the middle of a key would not be recognised."""
+    paths = await asyncio.to_thread(lambda: Commits(run.root).changed(old, new))
+    before, after = [(await ground_at(run, commit, paths)).source for commit in (old, new)]
+    return await asyncio.to_thread(lambda: "".join(_file_diff(path, before, after) for path in paths))
+
+
+def _file_diff(path: str, before: Source, after: Source) -> str:
+    sides = {"a": before, "b": after}
+    old, new = (source.lines(path) if path in source.texts else [] for source in sides.values())
+    names = [f"{side}/{path}" if path in source.tree else "/dev/null" for side, source in sides.items()]
+    rows = list(unified_diff(old, new, names[0], names[1], lineterm="")) or ["(it changed in a way that is not shown)"]
+    return "\n".join([f"diff --git a/{path} b/{path}", *rows, ""])
 
 
 def relocated(finding: Finding, source: Source) -> Finding:
