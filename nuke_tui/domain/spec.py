@@ -76,6 +76,22 @@ def draft_task(finding: Finding, lines: Sequence[str]) -> Task:
     )
 
 
+def joined(tasks: Sequence[Task]) -> dict[str, Task]:
+    """Tasks that share a finding as one, under the first one's id: half a fix would not pass a validator."""
+    result = {}
+    for group in disjoint_groups(task.findings for task in tasks):
+        parts = [tasks[at] for at in group]
+        result[parts[0].id] = parts[0].model_copy(
+            update={
+                "findings": list(dict.fromkeys(name for part in parts for name in part.findings)),
+                "files": list(dict.fromkeys(path for part in parts for path in part.files)),
+                "change": "\n".join(part.change for part in parts),
+                "accept": [check for part in parts for check in part.accept],
+            }
+        )
+    return result
+
+
 def arrange(tasks: list[Task], unverified: list[Finding], phase_of: dict[str, str]) -> list[Phase]:
     """Number the tasks and put them in order. `phase_of` gives the phase of each finding's id."""
     order = list(PHASES)

@@ -1,3 +1,8 @@
+import asyncio
+
+from nuke_tui.domain.events.proofs import ProofRun
+from nuke_tui.domain.proofs import Proof
+from nuke_tui.store.log import EventLog
 from tests.support.endpoint import Reply, error, finding, verdicts
 from tests.support.fixing import (
     GUARD,
@@ -10,6 +15,7 @@ from tests.support.fixing import (
     fix,
     fixer,
     needs_sandbox,
+    write,
 )
 from tests.support.repos import DIVISION, STATS
 
@@ -256,3 +262,34 @@ def test_a_finding_that_an_earlier_fix_cured_is_checked_and_not_fixed_again(proj
 
     assert [one["disposition"] for one in result.json["findings"]] == ["FIXED-VERIFIED"] * 2
     assert len({request.agent for request in endpoint.of("fixer")}) == 1
+
+
+def test_two_tasks_for_one_finding_go_to_one_fixer(project, endpoint):
+    def task(path, text):
+        accept = [{"kind": "present", "path": path, "text": text}]
+        return {"findings": ["F-001"], "title": "Guard", "files": [path], "change": f"Mend {path}.", "accept": accept}
+
+    endpoint.on("architect", {"tasks": [task("stats.py", "if values"), task("notes.md", "empty")]})
+    audit(project, endpoint)
+    endpoint.on("fixer", fixer([GUARD, write("notes.md", "The mean of an empty list is 0.")]))
+
+    assert (fix(project, endpoint, "--yes").code, len(endpoint.of("fixer"))) == (0, 2)
+    assert "Mend stats.py.\nMend notes.md." in endpoint.of("fixer")[0].task
+
+
+def test_a_fix_starts_from_the_findings_proof_and_must_satisfy_it(project, endpoint):
+    audit(project, endpoint)
+    proof = Proof(result="reproduced", filename="proof.py", script="import stats\nstats.mean([])\n")
+
+    async def prove():
+        async with await EventLog.open(project.last_run) as log:
+            log.append(ProofRun(key="C-001", proof=proof))
+            await log.flush()
+
+    asyncio.run(prove())
+    endpoint.on("fixer", fixer([edit("stats.py", "total / len", "float(total) / len")], [GUARD]))
+    result = fix(project, endpoint, "--yes")
+
+    assert "stats.mean([])" in endpoint.of("fixer")[0].task
+    assert "proof.py still fails with the fix" in endpoint.of("fixer")[-1].task
+    assert entry(result)["receipt"]["proof"]["tests"] == ["proof.py"]

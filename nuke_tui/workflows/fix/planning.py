@@ -10,7 +10,7 @@ from nuke_tui.domain.findings import Finding
 from nuke_tui.domain.modes import Mode, Tier
 from nuke_tui.domain.plan import Estimate
 from nuke_tui.domain.ranking import ranked
-from nuke_tui.domain.spec import Phase, Spec, arrange, draft_task
+from nuke_tui.domain.spec import Phase, Spec, arrange, draft_task, joined
 from nuke_tui.domain.state import State
 from nuke_tui.domain.text import counted, some, tokens_in
 from nuke_tui.engine.fixing.fixer import CODE_CHARACTERS
@@ -42,8 +42,10 @@ class Origin(NamedTuple):
     def phases(self) -> list[Phase]:
         """The spec, cut down to the chosen findings. One that it does not hold gets a drafted task."""
         wanted, phases = {finding.id for finding in self.chosen}, []
-        for phase in self.state.spec.phases if self.state.spec else ():
-            batches = [[task for task in batch if wanted.intersection(task.findings)] for batch in phase.batches]
+        spec = self.state.spec or Spec(phases=[])
+        tasks = {name: task for name, task in joined(spec.tasks).items() if wanted.intersection(task.findings)}
+        for phase in spec.phases:
+            batches = [[tasks[task.id] for task in batch if task.id in tasks] for batch in phase.batches]
             unverified = [name for name in phase.unverified if name in wanted]
             phases.append(Phase(title=phase.title, batches=list(filter(None, batches)), unverified=unverified))
         for phase in phases:
