@@ -72,7 +72,7 @@ class Merger:
         try:
             self.git.run("merge", "--strategy=ort", "--no-verify-signatures", "--no-ff", "--no-commit", commit, env=env)
         except GitError:
-            if not self.begun:
+            if self.begun != commit:
                 raise
         conflicts = self.conflicts()
         for conflict in conflicts:

@@ -44,8 +44,7 @@ def worker_start(root: Path, number: int | None, task_file: Path | None, *, no_s
     if result and result.finished:
         raise NothingToDoError(f"{task.worker} has finished ({standing(result)}). `nuke-tui collect` goes on.")
     earlier = _run_here(root, result.run) if result else None
-    # A run that has spent nothing is no loss, and only a new one can take the option.
-    if earlier and not earlier.status.finished and (earlier.usage.calls or not no_sandbox):
+    if earlier and not earlier.status.finished:
         return earlier.name
     return WorkerRequest(task=task, no_sandbox=no_sandbox)
 

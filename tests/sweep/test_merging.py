@@ -128,3 +128,10 @@ def test_gates_that_only_the_merges_break_name_the_worker_and_can_be_mended(shop
     again = shop.run("collect", "--json")
     assert (again.code, history_of(shop)["verification"]["state"]) == (0, "green")
     assert [title for title, one in dispositions(again.json).items() if one == "OPEN"] == [COPIES.title]
+
+
+def test_a_persons_merge_of_something_else_is_never_aborted(shop):
+    by_hand(shop, [ROUNDS, DIVIDE]).run("collect")
+    shop.commit({"other.py": "other = 1\n"}).git("-C", ".audit/worktrees/combined", "merge", "--no-commit", "main")
+    assert "Commit or abort it first" in shop.run("collect").out
+    assert (shop.root / FILE).with_name("other.py").exists()

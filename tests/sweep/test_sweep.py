@@ -130,6 +130,7 @@ def test_a_second_sweep_on_one_day_gets_a_suffix_and_the_first_is_kept(shop, end
 def test_a_fix_that_turns_the_gates_red_is_rolled_back_and_recorded(shop, endpoint):
     shop.commit({"nuke.toml": '[[gates]]\ntest = "grep -q cost README.md || { echo cost is gone; false; }"\n'})
     script(endpoint, [README])
+    assert (shop.run("sweep", "--fix", *endpoint.flags()).code, endpoint.requests) == (4, [])
     result = shop.run("sweep", "--fix", "--yes", "--json", *endpoint.flags())
 
     assert (result.code, dispositions(result.json)) == (1, {README.title: "OPEN"})

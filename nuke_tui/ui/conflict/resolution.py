@@ -56,7 +56,7 @@ class Resolution:
             raise NukeError(
                 f"The merge is committed. Remove any markers from {some(halt.paths)} in {folder}, and commit."
             )
-        self._began_here = not self.merger.begun
+        self._began_here = self.merger.begun != halt.commit
         conflicts = self.merger.begin(halt.commit) if self._began_here else self.merger.conflicts()
         self.sheets = [self._read(conflict, first=True) for conflict in conflicts]
         self._earlier: list[tuple[int, int, Sheet]] = []

@@ -116,7 +116,12 @@ class ConflictScreen(ModalScreen[None]):
         left = len(resolution.unsettled) if resolution else 0
         remark.set_class(bool(refusal), "refusal")
         remark.update(
-            refusal or (f"{left} to decide." if left else "Every conflict is decided. Continue to commit the merge.")
+            refusal
+            or (
+                f"{left} to decide. The page keys scroll."
+                if left
+                else "Every conflict is decided. Continue to commit the merge."
+            )
         )
         heading = f"Merging {worker_name(self._halt.agent)}"
         if not (resolution and resolution.sheets):
@@ -126,7 +131,7 @@ class ConflictScreen(ModalScreen[None]):
         self._stop = min(self._stop, len(stops) - 1)
         file, at = stops[self._stop]
         sheet = resolution.sheets[file]
-        marks = "".join("✓" if resolution.sheets[f].settled(a) else "·" for f, a in stops[:30])
+        marks = "".join("✓" if resolution.sheets[f].settled(a) else "○" for f, a in stops[:30])
         place = f"conflict {self._stop + 1} of {len(stops)} {marks} · {one_line(sheet.path)}"
         self.query_one("#heading", Static).update(Text.assemble((heading, "bold"), f" · {place}"))
 

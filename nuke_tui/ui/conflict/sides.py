@@ -104,7 +104,7 @@ def _shown_lines(content: bytes) -> list[str]:
 
 def changes_text(old: bytes, new: bytes) -> Text:
     """Blocking."""
-    rows = list(unified_diff(_shown_lines(old), _shown_lines(new), n=2, lineterm=""))[2:]
+    rows = list(unified_diff(_shown_lines(old), _shown_lines(new), n=1, lineterm=""))[2:]
     styles = {"+": "bold", "-": "strike"}
     return _capped([Text(row, styles.get(row[0], "dim")) for row in rows] or [Text("No line differs.", "italic")])
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from watchfiles import awatch
 
+from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.events.fixing import FixesOnBranch
 from nuke_tui.domain.events.sweep import MergeHalted, SweepState
 from nuke_tui.domain.questions import Question
@@ -42,19 +43,16 @@ class Merging:
     def folder(self) -> Path:
         return self.desk.worktree(COMBINED)
 
-    async def merge_all(self) -> bool:
-        """False when a person has said to stop."""
+    async def merge_all(self) -> None:
         run, base = self.run, self.config.base_commit
         await asyncio.to_thread(provide, run.root, self.folder, self.branch, base)
         run.emit(FixesOnBranch(branch=self.branch))
         while halt := await asyncio.to_thread(self._advance):
-            if not await self._ask(halt):
-                return False
+            await self._ask(halt)
         self._withdraw_questions()
         if run.state.part(SweepState).halt:
             run.emit(MergeHalted(halt=None))
         self.desk.conflicts_file.unlink(missing_ok=True)
-        return True
 
     def _advance(self) -> Halt | None:
         """Blocking. Merge as far as no person is needed."""
@@ -62,6 +60,8 @@ class Merging:
         sides = [self.config.base_commit, *(delivery.commit for delivery in self.deliveries)]
         # A merge that a person has begun comes first, whichever worker's it is.
         begun = merger.begun
+        if begun and begun not in sides:
+            raise NukeError(f"a merge of {begun[:10]} is under way in {self.folder}. Commit or abort it first")
         for delivery in sorted(self.deliveries, key=lambda delivery: delivery.commit != begun):
             conflicted = self.desk.collection().conflicted
             if not contains(merger.git, "HEAD", delivery.commit):
@@ -108,11 +108,10 @@ class Merging:
             stage=stage,
         )
 
-    async def _ask(self, halt: Halt) -> bool:
+    async def _ask(self, halt: Halt) -> None:
         run, state = self.run, self.run.state
-        if halt != (earlier := state.part(SweepState).halt):
-            if earlier and earlier.commit != halt.commit:
-                self._withdraw_questions()
+        if halt != state.part(SweepState).halt:
+            self._withdraw_questions()
             run.emit(MergeHalted(halt=halt))
         commands = git_commands(halt, self.folder)
         report = render(
@@ -130,7 +129,7 @@ class Merging:
         )
         watching = asyncio.create_task(self._notice_commit(question)) if run.questions.attended else None
         try:
-            return (await run.questions.ask(question)).yes
+            await run.questions.ask(question)
         finally:
             if watching:
                 watching.cancel()
@@ -148,7 +147,7 @@ class Merging:
     def _withdraw_questions(self) -> None:
         for question in self.run.state.waiting:
             if question.kind == "conflict":
-                self.run.questions.withdraw(question.key, "the merge was committed")
+                self.run.questions.withdraw(question.key, "the merge has moved on")
 
 
 def git_commands(halt: Halt, folder: Path) -> list[str]:

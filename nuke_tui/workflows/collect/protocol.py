@@ -81,8 +81,7 @@ async def collect(run: Run, desk: Desk, config: Config, *, no_sandbox: bool) -> 
     if to_merge := [delivery for delivery in deliveries if delivery.commit != config.base_commit]:
         run.enter("merge")
         merging = Merging(run, desk, config, to_merge, pooled)
-        if not await merging.merge_all():
-            return Outcome(status=Status.STOPPED, reason=f"a conflict is unresolved: see {desk.conflicts_file}")
+        await merging.merge_all()
         run.enter("verify")
         head = await asyncio.to_thread(lambda: Git(run.root).text("rev-parse", f"refs/heads/{merging.branch}"))
         harvest.verification = await verify_merges(run, config.base_commit, head, to_merge, no_sandbox=no_sandbox)

@@ -25,8 +25,8 @@ def check_free(desk: Desk) -> None:
     config = read_record(desk.config_file, Config)
     if config and desk.collection().inputs is None:
         raise NukeError(
-            f"The sweep {config.name} is unfinished. `nuke-tui worker N` runs a worker that is missing, "
-            "`nuke-tui collect` finishes it, and `nuke-tui collect --force` closes it without the missing."
+            f"The sweep {config.name} is unfinished. `nuke-tui resume` or `nuke-tui worker N` runs what is missing, "
+            "`nuke-tui collect` finishes it, and `nuke-tui collect --force` closes it as it stands."
         )
 
 

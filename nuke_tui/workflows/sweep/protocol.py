@@ -18,7 +18,7 @@ from nuke_tui.workflows.collect.publishing import Publisher
 from nuke_tui.workflows.sweep.layout import lay_out, provide_worktrees
 from nuke_tui.workflows.sweep.planning import prepare
 from nuke_tui.workflows.sweep.request import SweepRequest
-from nuke_tui.workflows.worker.work import work
+from nuke_tui.workflows.worker.work import open_gates, work
 
 __all__ = ["conduct", "prepare"]
 
@@ -28,11 +28,12 @@ async def conduct(run: Run) -> Outcome:
     ground = await frozen_input(run, lambda: prepare(run.root, request, run.settings))
     if not await plan_approved(run):
         return Outcome(status=Status.STOPPED, reason="the plan was declined")
+    gates = await open_gates(run, no_sandbox=request.no_sandbox) if request.fix and not request.manual else None
     config = await _set_up(run, desk, request)
 
     if not request.manual:
         tasks = await asyncio.to_thread(lambda: list(map(desk.task, WORKERS)))
-        await work(run, ground, desk, tasks, no_sandbox=request.no_sandbox)
+        await work(run, ground, desk, tasks, gates)
     else:
         await asyncio.to_thread(provide_worktrees, desk, config)
         run.enter("workers")

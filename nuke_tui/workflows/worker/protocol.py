@@ -14,7 +14,7 @@ from nuke_tui.engine.survey import frozen_input, plan_approved
 from nuke_tui.settings.schema import Settings
 from nuke_tui.workflows.worker.planning import look_at, plan_to_work
 from nuke_tui.workflows.worker.request import WorkerRequest
-from nuke_tui.workflows.worker.work import work
+from nuke_tui.workflows.worker.work import open_gates, work
 
 
 def prepare(root: Path, request: WorkerRequest, settings: Settings) -> Prepared:
@@ -32,7 +32,8 @@ async def conduct(run: Run) -> Outcome:
     if not await plan_approved(run):
         return Outcome(status=Status.STOPPED, reason="the plan was declined")
 
-    await work(run, ground, desk, [task], no_sandbox=request.no_sandbox)
+    gates = await open_gates(run, no_sandbox=request.no_sandbox) if task.fix_mode else None
+    await work(run, ground, desk, [task], gates)
     result = await asyncio.to_thread(desk.result, task.agent, task)
     if not (result and result.finished):
         return Outcome(status=Status.INCOMPLETE, reason=result.error if result else "its result file is gone")

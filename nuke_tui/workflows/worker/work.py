@@ -39,7 +39,7 @@ from nuke_tui.workflows.worker.sheet import Sheet
 _CONVENTIONS_CHARACTERS = 6000
 
 
-async def work(run: Run, ground: Ground, desk: Desk, tasks: Sequence[WorkerTask], *, no_sandbox: bool) -> None:
+async def work(run: Run, ground: Ground, desk: Desk, tasks: Sequence[WorkerTask], gates: Gates | None) -> None:
     """Ends with a result file for each task, completed or failed. A completed one is left as it is."""
     run.crew.calls.slots.cap(len(tasks))
     async with AsyncExitStack() as stack:
@@ -51,7 +51,6 @@ async def work(run: Run, ground: Ground, desk: Desk, tasks: Sequence[WorkerTask]
                 sheets.append(await stack.enter_async_context(_open_sheet(run, desk, task)))
         if not sheets:
             return
-        gates = await _gates(run, sheets[0].task, no_sandbox) if sheets[0].task.fix_mode else None
         missing = await _read_and_judge(run, ground, tasks, sheets)
         if gates and any(sheet.whole for sheet in sheets):
             run.enter("fix")
@@ -80,11 +79,11 @@ async def _report(run: Run, sheet: Sheet, status: WorkerStatus, error: str | Non
     run.emit(WorkerSeen(agent=result.agent, standing=standing(result)))
 
 
-async def _gates(run: Run, task: WorkerTask, no_sandbox: bool) -> Gates:
-    """Approved and tried before any model is paid."""
+async def open_gates(run: Run, *, no_sandbox: bool) -> Gates:
+    """Approved and tried before any model is paid, and before there is an unfinished sweep to clear away."""
     run.enter("gates")
     gates = Gates(await Workshop.open(run, run.state.plan.stack.gates, no_sandbox=no_sandbox))
-    await gates.accept(await gates.baseline(task.base_commit))
+    await gates.accept(await gates.baseline(str(run.state.plan.head)))
     return gates
 
 
