@@ -4,8 +4,9 @@ import threading
 
 import pytest
 
-from tests.support.endpoint import verdicts
-from tests.support.repos import Repo
+from tests.support.endpoint import Reply, finding, verdicts
+from tests.support.fixing import PROJECT, RIGHT_FIX, needs_sandbox, use_this_python
+from tests.support.repos import DIVISION, Repo
 from tests.sweep.scripts import (
     DIVIDE,
     ESCAPE,
@@ -31,7 +32,7 @@ def clone(repo, name):
 def work_elsewhere(shop, endpoint, number):
     other = clone(shop, f"clone{number}")
     task = shop.root / f".audit/current/tasks/agent-{number}.json"
-    assert other.run("worker", "--task", task, *endpoint.flags()).code == 0
+    assert other.run("worker", "--task", task, "--yes", *endpoint.flags()).code == 0
     shutil.copytree(other.root / ".audit/current/results", shop.root / ".audit/current/results", dirs_exist_ok=True)
 
 
@@ -178,3 +179,18 @@ def test_after_kill_9_it_goes_on_and_no_finished_call_is_paid_again(shop, endpoi
     assert shop.run(*(["resume"] if command[0] == "sweep" else command)).code == 0
     assert [request.agent for request in endpoint.requests] == ["agent-1-code-quality-002-fix1-check"]
     assert shop.git("rev-list", "--count", f"main..{result_of(shop, 1)['branch']}") == "2\n"
+
+
+@needs_sandbox
+def test_a_receipt_from_another_clone_shows_its_test_failing_and_then_passing(empty_repo, endpoint, monkeypatch):
+    use_this_python(monkeypatch)
+    repo, found = empty_repo.commit(PROJECT), finding(*DIVISION, auto_fixable=True, fix_confidence="medium")
+    endpoint.on("auditor", {"findings": [found]})
+    endpoint.on("fixer", lambda request: {"summary": "Guard it."} if request.turn else Reply(calls=RIGHT_FIX))
+    repo.run("sweep", "--fix", "--manual")
+    work_elsewhere(repo, endpoint, 1)
+    receipt = repo.run("collect", "--force", "--yes", "--json").json["findings"][0]["receipt"]
+
+    assert "test_of_nothing" in receipt["test"]["tests"][0]
+    assert "ZeroDivisionError" in receipt["test"]["before"]
+    assert history_of(repo)["verification"]["state"] == "green"
