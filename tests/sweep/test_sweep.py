@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from tests.support.endpoint import error
+from tests.support.endpoint import call, error
 from tests.support.fixing import needs_sandbox
 from tests.sweep.scripts import (
     COPIES,
@@ -50,6 +50,15 @@ def test_a_sweep_without_fix_reports_by_category_and_edits_nothing(shop, endpoin
     ]
     assert README.title in (shop.root / ".audit/current/publish/issue-documentation.md").read_text()
     assert (endpoint.of("fixer"), shop.git("status", "--porcelain"), shop.git("branch")) == ([], "", "* main\n")
+
+
+def test_fix_takes_up_a_finding_that_a_sweep_left_open(shop, endpoint):
+    script(endpoint, [README])
+    swept = shop.run("sweep", "--json", *endpoint.flags()).json
+    edit = call("edit", path=README.path, old=README.old, new=README.new)
+    endpoint.on("fixer", lambda request: {"summary": "Mended."} if request.turn else edit)
+    fixed = shop.run("fix", swept["run"], "F-001", "--json", *endpoint.flags())
+    assert README.new in shop.git("show", f"{fixed.json['branch']}:README.md")
 
 
 def test_every_fix_ends_on_the_combined_branch_and_the_checkout_stays_as_it_was(shop, endpoint):

@@ -194,3 +194,13 @@ def test_a_receipt_from_another_clone_shows_its_test_failing_and_then_passing(em
     assert "test_of_nothing" in receipt["test"]["tests"][0]
     assert "ZeroDivisionError" in receipt["test"]["before"]
     assert history_of(repo)["verification"]["state"] == "green"
+
+
+def test_an_export_calls_neither_a_prepared_sweep_clean_nor_a_collected_one_unread(shop):
+    shop.run("sweep", "--manual")
+    assert "sweep: no result" in shop.run("export", "--format", "markdown").out
+    for number in range(4):
+        finish(shop, number)
+    shop.run("collect")
+    exported = shop.run("export", "--format", "markdown").out
+    assert ("100% read" in exported, "analyzers" in exported.lower()) == (True, False)
