@@ -1,6 +1,9 @@
 """The user's files: applied, left alone, and taken back."""
 
+from tests.support.fixing import needs_sandbox
 from tests.support.quelling import DIVISION, FAULTY, hands_in
+
+pytestmark = needs_sandbox
 
 
 def test_undo_takes_back_exactly_the_result_and_only_once(change, quell):

@@ -8,7 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.fixing import needs_sandbox
 from tests.support.quelling import DIVISION, FAULTY, INDEX, reviewer
+
+pytestmark = needs_sandbox
 
 SECRET = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 LOOK = f"""

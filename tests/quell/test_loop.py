@@ -4,6 +4,7 @@ import signal
 import threading
 
 from tests.support.endpoint import error, verdicts
+from tests.support.fixing import needs_sandbox
 from tests.support.quelling import (
     DIVISION,
     FAULTY,
@@ -17,6 +18,8 @@ from tests.support.quelling import (
     hands_in,
     reviewer,
 )
+
+pytestmark = needs_sandbox
 
 NEW_TEST = (
     "import unittest\n\nimport stats\n\n\nclass Empty(unittest.TestCase):\n"

@@ -1,7 +1,10 @@
 """`quell refactor`: the safety net, frozen tests, drift and deferral."""
 
 from tests.support.endpoint import verdicts
+from tests.support.fixing import needs_sandbox
 from tests.support.quelling import DIVISION, GOOD, claims, dispositions, hands_in
+
+pytestmark = needs_sandbox
 
 TIDIED = {"stats.py": GOOD["stats.py"], "words.py": "def first(text):\n    return text[0:1]\n"}
 

@@ -2,7 +2,10 @@
 
 import pytest
 
+from tests.support.fixing import needs_sandbox
 from tests.support.quelling import DIVISION, GOOD, dispositions
+
+pytestmark = needs_sandbox
 
 RED = GOOD["test_stats.py"] + "\n    def test_old(self):\n        self.fail()\n"
 

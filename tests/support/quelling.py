@@ -6,7 +6,7 @@ from tests.support.endpoint import Reply, finding
 
 GATE = '[[gates]]\nprefix = "./"\ntest = "python3 -m unittest -q"\n'
 GOOD = {
-    "stats.py": "def mean(values):\n    return sum(values) / max(1, len(values))\n\n\ndef top(values):\n    return max(values)\n",
+    "stats.py": "def mean(values):\n    return sum(values) / max(1, len(values))\n",
     "words.py": "def first(text):\n    return text[:1]\n",
     "test_stats.py": (
         "import unittest\n\nimport stats\n\n\nclass Stats(unittest.TestCase):\n"

@@ -1,7 +1,8 @@
 """The cycles of a quell."""
 
 from nuke_tui.domain.events.base import Event
-from nuke_tui.domain.findings import Site
+from nuke_tui.domain.events.ledger import Decided
+from nuke_tui.domain.findings import Decision, Disposition, Site
 from nuke_tui.domain.quell.records import Assignment, Checkpoint, Delivery, Quell, Review, Terms, Track, Work
 from nuke_tui.domain.state import State
 
@@ -26,6 +27,18 @@ class Tracked(Event):
 
     def apply(self, state: State) -> None:
         state.part(Quell).tracks[self.key] = self.track
+
+
+class Disposed(Event):
+    """The loop's decision. A person's dismissal outranks it, whichever of the two reached the log first."""
+
+    key: str
+    decision: Decision | None
+
+    def apply(self, state: State) -> None:
+        standing = state.findings[self.key].decision
+        if not (standing and standing.person and standing.disposition is not Disposition.OPEN):
+            Decided(key=self.key, decision=self.decision).apply(state)
 
 
 class Restated(Event):

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from nuke_tui.domain.events import Event
-from nuke_tui.domain.events.ledger import Decided
-from nuke_tui.domain.events.quell import Tracked
+from nuke_tui.domain.events.quell import Disposed, Tracked
 from nuke_tui.domain.findings import Decision, Disposition, Finding, Verdict
 from nuke_tui.domain.quell.records import DRIFT, Quell, Track
 from nuke_tui.domain.ranking import ranked
@@ -73,8 +72,5 @@ def retrack(state: State, finding: Finding, **changes: Any) -> Tracked:
 
 
 def dispose(state: State, finding: Finding, disposition: Disposition, by: str, why: str) -> Changes:
-    """Give a finding its disposition, unless a person has given it one meanwhile."""
-    decision = state.findings[finding.key].decision
-    if not (decision and decision.person and decision.disposition is not Disposition.OPEN):
-        yield Decided(key=finding.key, decision=Decision(disposition=disposition, by=by, why=why))
-        yield retrack(state, finding, disposed=True)
+    yield Disposed(key=finding.key, decision=Decision(disposition=disposition, by=by, why=why))
+    yield retrack(state, finding, disposed=True)

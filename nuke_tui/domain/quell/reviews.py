@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from nuke_tui.domain.duplicates import words
-from nuke_tui.domain.events.ledger import CandidatesFiled, Decided, Judged, Labelled, Ruling
-from nuke_tui.domain.events.quell import Restated, Tracked
+from nuke_tui.domain.events.ledger import CandidatesFiled, Judged, Labelled, Ruling
+from nuke_tui.domain.events.quell import Disposed, Restated, Tracked
 from nuke_tui.domain.findings import Disposition, Finding, Severity, Site, Verdict, numbered
 from nuke_tui.domain.quell.claims import needs_person, ratify
 from nuke_tui.domain.quell.ledger import (
@@ -168,7 +168,7 @@ def bring_back(state: State, cycle: int) -> Changes:
         course = track(state, finding)
         if finding.disposition is Disposition.FIXED and course.seen == cycle:
             yield retrack(state, finding, returns=course.returns + 1, returned=cycle, owed=cycle, disposed=False)
-            yield Decided(key=finding.key, decision=None)
+            yield Disposed(key=finding.key, decision=None)
             if course.returns:
                 yield from dispose(state, finding, Disposition.FROZEN, LOOP, "it was fixed twice and came back twice")
     labels = {finding.key: _labels(track(state, finding)) for finding in entries(state, "review")}

@@ -59,10 +59,13 @@ class Codex(Program):
     name, package, variables = "codex", "@openai/codex", ("CODEX_", "OPENAI_")
 
     def arguments(self, schema: str, scratch: Path) -> list[str]:
+        # Its sandbox starts each command through its own executable, which npm keeps in a package beside the launcher.
+        real = Path(self.path or self.name).resolve()
+        itself = json.dumps(str(next((folder for folder in real.parents if folder.name == "@openai"), real)))
         # `--sandbox read-only` would let its commands read the whole disk, and so the files that are not masked.
         settings = [
             'default_permissions="review"',
-            'permissions.review.filesystem={":minimal"="read",":workspace_roots"={"."="read"}}',
+            f'permissions.review.filesystem={{":minimal"="read",{itself}="read",":workspace_roots"={{"."="read"}}}}',
             'web_search="disabled"',
             "features.apps=false",
             "features.plugins=false",
