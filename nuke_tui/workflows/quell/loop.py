@@ -73,6 +73,7 @@ class Loop:
             # Code that no fixer changed has been reviewed already.
             if quell.checks[cycle].commit != quell.checks[cycle - 1].commit:
                 await self._review(cycle)
+            self._phase("triage")
             await self._hearings.judge_again(cycle)
             await self._hearings.hear_claims(cycle)
             self._enter(reviews.close(state))
@@ -135,5 +136,6 @@ class Loop:
             self._entering = False
 
     def _phase(self, phase: str) -> None:
-        if phase != self._state.phase:
+        # The first review and its triage are part of the baseline.
+        if self._quell.slates and phase != self._state.phase:
             self._log.append(PhaseBegan(phase=phase))

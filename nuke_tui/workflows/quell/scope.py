@@ -26,8 +26,9 @@ _NEAR = 3
 async def scope_at(run: Run, first: Ground, commit: str, edited: Collection[str]) -> Ground:
     """The run's scope in this commit, with the tests that fixers have added to it."""
     plan, origins = run.state.plan, first.survey.changes
+    start = run.state.part(Quell).terms.start
     # Files that are read whole have no base but what they were at the start.
-    base = plan.base if origins else run.state.part(Quell).terms.start
+    base = plan.base if origins else start
 
     def read() -> tuple[Tree, dict[str, str], dict[str, str], dict[str, Change]]:
         tree, before = Tree(run.root, commit), Tree(run.root, base) if base else None
@@ -40,7 +41,8 @@ async def scope_at(run: Run, first: Ground, commit: str, edited: Collection[str]
                 status = "modified" if old_path == path else "renamed"
                 hunks = hunks_between(lines_of(old), lines_of(new))
                 change = Change.model_validate({"status": status, "old_path": old_path, "hunks": hunks})
-            elif text := new or old:
+            # A new file that a fixer deleted is shown as deleted: removing the work must not remove it from review.
+            elif text := new or old or Tree(run.root, start).optional_text(path):
                 texts[path], change = text, Change(status="added" if new else "deleted", old_path=old_path)
             else:
                 continue
@@ -49,6 +51,8 @@ async def scope_at(run: Run, first: Ground, commit: str, edited: Collection[str]
         return tree, texts, olds, changes
 
     tree, texts, olds, changes = await asyncio.to_thread(read)
+    if lost := [path for path in edited if path in origins and _taken_back(origins[path], changes.get(path))]:
+        run.note(f"The fixes of one cycle took back your whole change to {some(lost)}. Check that this is right.")
     guides = {name: text for name, text in first.source.texts.items() if name.startswith("//")}
     source = Source(tree, run.masker, guides, run.archive.put_files)
     await source.freeze(texts | olds)
@@ -56,6 +60,12 @@ async def scope_at(run: Run, first: Ground, commit: str, edited: Collection[str]
     graph = first.survey.terrain.graph
     terrain = first.survey.terrain.model_copy(update={"spans": spans, "risks": file_risks(texts, graph)})
     return Ground(source, first.survey.model_copy(update={"revision": commit, "terrain": terrain, "changes": changes}))
+
+
+def _taken_back(first: Change, now: Change | None) -> bool:
+    if now is None or now.status == "modified":
+        return not (now and now.hunks)
+    return (first.status, now.status) == ("added", "deleted")
 
 
 def places_in(run: Run, commit: str, tracks: Mapping[str, Track]) -> dict[str, Place]:
