@@ -38,7 +38,9 @@ def test_undo_refuses_after_an_edit_and_without_its_snapshot(change, quell):
 
 
 def test_an_edit_made_while_it_runs_survives_and_the_fix_is_left_as_a_patch(change, endpoint, quell):
-    mine = FAULTY["stats.py"] + "\n\nLIMIT = 3\n"
+    before = FAULTY["stats.py"] + "\n\nLOW = 1\nHIGH = 2\n"
+    change.write({"stats.py": before})
+    mine = f"{before}LIMIT = 3\n"
     endpoint.on("fixer", lambda _: change.write({"stats.py": mine}) and hands_in(DIVISION.cure))
 
     assert quell().code == 0

@@ -168,6 +168,15 @@ def test_a_claim_refused_three_times_blocks_until_a_person_decides(change, endpo
     assert len(endpoint.requests) == paid
 
 
+def test_a_dismissal_from_an_earlier_run_holds_until_its_code_changes(change, endpoint, quell):
+    quell("--no-apply")
+    change.run("dismiss", "F-001", "--as", "wontfix", "--why", "Callers check first.")
+    assert dispositions(quell()) == {DIVISION.title: "WONTFIX-RATIFIED"}
+
+    change.write({"stats.py": FAULTY["stats.py"].replace(":\n", ":\n    values = list(values)\n")})
+    assert dispositions(quell()) == {DIVISION.title: "FIXED-VERIFIED"}
+
+
 def test_wontfix_on_a_high_finding_waits_for_a_person_while_the_others_are_fixed(change, endpoint, quell):
     change.write(FAULTY)
     endpoint.on("fixer", lambda r: claims(r, "wontfix") if DIVISION.title in r.task else hands_in(INDEX.cure))

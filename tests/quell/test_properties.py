@@ -157,6 +157,9 @@ class Actors:
             for key, opinion in (await self.opinions(name, findings, evidence)).items()
         ]
 
+    async def recall(self):
+        pass
+
     async def vouch(self, entry):
         pass
 

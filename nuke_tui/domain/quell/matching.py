@@ -18,6 +18,7 @@ class Sighting(NamedTuple):
     engine: str
     candidate: Candidate
     symbol: str
+    code: str = ""
 
     def as_finding(self, key: str, cycle: int) -> Finding:
         return Finding(
@@ -27,6 +28,7 @@ class Sighting(NamedTuple):
             round=cycle,
             authors=[self.engine],
             symbol=self.symbol,
+            code=self.code,
             fingerprint=fingerprint(self.candidate, self.symbol),
         )
 

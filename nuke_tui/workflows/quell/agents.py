@@ -23,6 +23,8 @@ from nuke_tui.engine.run import Run
 from nuke_tui.engine.survey import Ground
 from nuke_tui.engine.verdicts import Opinion
 from nuke_tui.resources.templates import render
+from nuke_tui.workflows.audit.recall import Recall, apply_dismissals
+from nuke_tui.workflows.audit.reuse import read_past
 from nuke_tui.workflows.quell.planning import ADJUDICATOR, FIXER
 from nuke_tui.workflows.quell.reviewing import cut_short, review
 from nuke_tui.workflows.quell.scope import places_in, scope_at
@@ -167,6 +169,11 @@ class Agents:
             if self._scope is None or self._scope.survey.revision != check.commit:
                 self._scope = await scope_at(self._run, self._first, check.commit, check.edited)
             return self._scope
+
+    async def recall(self) -> None:
+        known = (*self._first.survey.dismissals, *(await read_past(self._run.root)).dismissals.values())
+        # One that cites no code was of a red gate or a test edit, and says nothing of this run's.
+        apply_dismissals(self._run, Recall(dismissals=[dismissal for dismissal in known if dismissal.code]))
 
     async def vouch(self, finding: Finding) -> None:
         quell, course = self._quell, self._quell.tracks[finding.key]

@@ -114,6 +114,7 @@ class Loop:
             self._log.append(ReviewFiled(cycle=cycle, reviews=verbatim))
         self._phase("triage")
         await self._hearings.triage(cycle)
+        await self._team.recall()
         self._enter(reviews.bring_back(self._state, cycle))
         self._hear_person()
 

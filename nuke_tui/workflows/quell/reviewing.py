@@ -16,7 +16,7 @@ from nuke_tui.domain.quell.matching import Sighting
 from nuke_tui.domain.quell.records import DRIFT, Quell, Review
 from nuke_tui.domain.text import counted
 from nuke_tui.engine.briefing import Briefing
-from nuke_tui.engine.placing import symbol_at
+from nuke_tui.engine.placing import cited_code, symbol_at
 from nuke_tui.engine.preflight import pack_limit
 from nuke_tui.engine.purse import OverBudgetError
 from nuke_tui.engine.run import Run
@@ -59,9 +59,9 @@ async def review(run: Run, ground: Ground, cycle: int) -> Reviewed:
     engines = dict(zip((seat.name for seat in state.plan.wave.seats), terms.engines, strict=True))
     sightings = await asyncio.to_thread(
         lambda: [
-            Sighting(engines[filing.author], candidate, symbol_at(ground, candidate))
+            Sighting(engines[filing.author], one, symbol_at(ground, one), cited_code(ground, one.sites[0]))
             for filing in filings
-            for candidate in filing.reading.candidates
+            for one in filing.reading.candidates
         ]
     )
     return Reviewed(sightings, [await _verbatim(run, filing.id, engines[filing.author]) for filing in filings])

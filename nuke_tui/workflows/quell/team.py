@@ -66,5 +66,8 @@ class Team(Protocol):
     async def opinions(self, name: str, findings: Sequence[Finding], evidence: Mapping[str, str]) -> dict[str, Opinion]:
         """The adjudicator's answer, by key, to the question that each one's evidence puts."""
 
+    async def recall(self) -> None:
+        """Give new entries the decisions that a person made on the same code in earlier runs."""
+
     async def vouch(self, finding: Finding) -> None:
         """Attach the receipt to a finding that has just been closed."""
