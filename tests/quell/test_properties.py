@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from nuke_tui.domain.events import KINDS, fold
@@ -198,7 +198,16 @@ RUNS = {
 }
 
 
-@settings(max_examples=250)
+@settings(max_examples=400)
+@example(  # A rejected entry that a person reopens is fixed, and then comes back.
+    seed=984,
+    faults={0, 1, 4},
+    severities=[Severity(name) for name in ("low", "info", "high", "low", "info", "low")],
+    floor=Severity.INFO,
+    cap=7,
+    habits=("lying", "lying", "failing"),
+    person=True,
+)
 @given(**RUNS, habits=st.tuples(HABITS, HABITS, HABITS), person=st.booleans())
 def test_the_loop_ends_within_its_bounds_and_accepts_only_a_true_zero(**run):
     actors = stage(**run)

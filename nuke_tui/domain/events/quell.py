@@ -33,7 +33,7 @@ class Disposed(Event):
     """The loop's decision. A person's dismissal outranks it, whichever of the two reached the log first."""
 
     key: str
-    decision: Decision | None
+    decision: Decision
 
     def apply(self, state: State) -> None:
         standing = state.findings[self.key].decision

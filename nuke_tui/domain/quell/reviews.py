@@ -6,7 +6,7 @@ from typing import NamedTuple
 from nuke_tui.domain.duplicates import words
 from nuke_tui.domain.events.ledger import CandidatesFiled, Judged, Labelled, Ruling
 from nuke_tui.domain.events.quell import Disposed, Restated, Tracked
-from nuke_tui.domain.findings import Disposition, Finding, Severity, Site, Verdict, numbered
+from nuke_tui.domain.findings import Decision, Disposition, Finding, Severity, Site, Verdict, numbered
 from nuke_tui.domain.quell.claims import needs_person, ratify
 from nuke_tui.domain.quell.ledger import (
     LOOP,
@@ -168,7 +168,9 @@ def bring_back(state: State, cycle: int) -> Changes:
         course = track(state, finding)
         if finding.disposition is Disposition.FIXED and course.seen == cycle:
             yield retrack(state, finding, returns=course.returns + 1, returned=cycle, owed=cycle, disposed=False)
-            yield Disposed(key=finding.key, decision=None)
+            # With no decision, an entry that was once rejected and then reopened would count as a false positive.
+            reopened = Decision(disposition=Disposition.OPEN, by=LOOP, why=f"it came back in cycle {cycle}")
+            yield Disposed(key=finding.key, decision=reopened)
             if course.returns:
                 yield from dispose(state, finding, Disposition.FROZEN, LOOP, "it was fixed twice and came back twice")
     labels = {finding.key: _labels(track(state, finding)) for finding in entries(state, "review")}
@@ -198,6 +200,7 @@ def close(state: State) -> Changes:
         return
     for finding in entries(state, "review"):
         if finding.open and absent(state, finding) and track(state, finding).touched:
+            yield retrack(state, finding, insisted=insisted(state, finding))
             why = f"its code changed, and the review of cycle {quell.reviewed} no longer finds it"
             yield from dispose(state, finding, Disposition.FIXED, ", ".join(quell.terms.engines), why)
             yield retrack(state, finding, commit=quell.check.commit, sites=finding.sites, touched=False)
