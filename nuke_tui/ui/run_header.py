@@ -50,7 +50,7 @@ def notice(session: Session, answer_key: str, room: int) -> list[Row]:
         more = f" (and {len(waiting) - 1} more)" if len(waiting) > 1 else ""
         return [
             Row(
-                line(f"{waiting[0].title}{more}", WARN),
+                line(one_line(waiting[0].title, max(10, room // 2 - 6 - len(more))) + more, WARN),
                 text(f" {answer_key} to answer ", f"bold reverse {WARN}") + " ",
             )
         ]

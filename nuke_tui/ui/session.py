@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from nuke_tui.engine.run import Run
     from nuke_tui.wiring.launch import Launch
 
+_LULL_SECONDS = 3
+"""Rewriting a large run's reports slows the keys, so it waits for a lull in the triage."""
+
 
 class Session:
     def __init__(self, root: Path, log: EventLog, run: "Run | None" = None, launch: "Launch | None" = None) -> None:
@@ -32,7 +35,7 @@ class Session:
         self._driving: asyncio.Task[object] | None = None
         self._tending: asyncio.Task[None] | None = None
         self._readable = asyncio.Event()
-        self._unpublished = False
+        self._unpublished, self._last_decision = False, 0.0
         self._closing: asyncio.Task[None] | None = None
         log.listeners.append(self._relay)
 
@@ -94,7 +97,8 @@ class Session:
             while not (await asyncio.wait([following], timeout=1))[0]:
                 unended = self.state.outcome is None
                 self.elsewhere = unended and await asyncio.to_thread(folders.is_live, self.folder)
-                await self._publish()
+                if time.monotonic() - self._last_decision > _LULL_SECONDS:
+                    await self._publish()
             following.result()
         finally:
             following.cancel()
@@ -120,7 +124,7 @@ class Session:
         from nuke_tui.wiring.decisions import decide
 
         await decide(await self.open_log(), decisions)
-        self._unpublished = True
+        self._unpublished, self._last_decision = True, time.monotonic()
 
     async def _publish(self) -> None:
         if self._unpublished and not self.run:

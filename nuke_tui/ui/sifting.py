@@ -1,6 +1,6 @@
 """Filtering, sorting and grouping the ledger."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import groupby
@@ -68,6 +68,14 @@ class Sieve:
     query: str = ""
     sort: str = "importance"
     grouping: str = ""
+
+    def keeps_order(self, before: Mapping[str, Finding], after: Mapping[str, Finding], stale: Collection[str]) -> bool:
+        """Whether both give the same entries. Finding that out is far quicker than sorting a large ledger again."""
+        if len(before) != len(after):
+            return False
+        measures = (SORTS[self.sort], GROUPINGS[self.grouping], parse_filter(self.query, stale))
+        revised = ((old, new) for old, new in zip(before.values(), after.values(), strict=True) if old is not new)
+        return all(measure(old) == measure(new) for old, new in revised for measure in measures)
 
     def entries(self, findings: Iterable[Finding], stale: Collection[str] = ()) -> list[str | Heading]:
         """The keys in order. Groups come in the order of their first findings."""

@@ -1,5 +1,6 @@
 """A run's question: a gate, commands to approve, or a claim that only a person can ratify."""
 
+import re
 from collections.abc import Callable
 
 from textual import events
@@ -15,7 +16,7 @@ from nuke_tui.ui.dialogs.simple import Dialog, Prompt
 from nuke_tui.ui.finding_sheet import cited_code, headline, sources_of
 from nuke_tui.ui.paint import text
 from nuke_tui.ui.session import Session
-from nuke_tui.ui.widgets.sheet import Row, heading
+from nuke_tui.ui.widgets.sheet import Row, heading, labelled
 
 DEAF_SECONDS = 0.5
 
@@ -38,7 +39,8 @@ class QuestionDialog(Dialog):
 
     async def on_mount(self) -> None:
         if finding := self.session.state.findings.get(self.question.finding or ""):
-            self._about = [Row(), *headline(finding), *cited_code(finding, await sources_of(self.session, finding), 2)]
+            named = headline(finding)[finding.title in self.question.title :]
+            self._about = [*named, *cited_code(finding, await sources_of(self.session, finding), 2)]
         elif self.question.kind == "plan":
             self._about = [Row(), *plans.plan_sheet(self.session.state.plan)]
         self._draw()
@@ -47,8 +49,11 @@ class QuestionDialog(Dialog):
     def _draw(self) -> None:
         gap = heading("The argument") if self.question.kind == "wontfix" else [Row()]
         body = self._argument or self.question.body
+        facts = [re.fullmatch(r"([A-Z][a-z ]{1,15}): (.*)", one) for one in body.split("\n")]
+        tabular = self.question.kind == "blast-radius" and all(facts)
+        said = labelled((fact[1], fact[2]) for fact in facts if fact) if tabular else [Row(text(body))]
         title = Row(text(self.question.title, "bold"))
-        self.sheet.show([title, *self._about, *([*gap, Row(text(body))] if body else [])])
+        self.sheet.show([title, *self._about, *([*gap, *said] if body else [])])
 
     def _listen(self) -> None:
         if not self._listening:

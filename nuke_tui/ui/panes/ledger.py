@@ -58,7 +58,8 @@ class Ledger(Rows):
         self.sieve = Sieve()
         self.marked: set[str] = set()
         self.stale: frozenset[str] = frozenset()
-        self._drawn: object = None
+        self._drawn: tuple[object, ...] = ()
+        self._sorted: dict[str, Finding] = {}
         self._id_width, self._subtitle = 5, ""
 
     @property
@@ -73,12 +74,14 @@ class Ledger(Rows):
 
     def sync(self) -> None:
         state, sieve = self.session.state, self.sieve
-        now = (state.ledger_version, sieve, self.stale, self.session.live, state.status)
-        if now != self._drawn:
-            self._drawn = now
+        self.empty = self._why_empty()
+        if (now := (sieve, self.stale, state.ledger_version)) != self._drawn:
+            settled = now[:2] == self._drawn[:2] and sieve.keeps_order(self._sorted, state.findings, self.stale)
+            self._drawn, self._sorted = now, dict(state.findings)
             self._id_width = max(5, 2 + len(str(max(state.issued.values(), default=0))))
-            self.empty = self._why_empty()
-            self.fill(sieve.entries(state.findings.values(), self.stale))
+            self.fill(self.entries if settled else sieve.entries(state.findings.values(), self.stale))
+        elif not self.entries:
+            self.refresh()
         shown = f"{len(self.keys):,} of " if sieve.query else ""
         facts = [
             f"/{sieve.query}" if sieve.query else "",

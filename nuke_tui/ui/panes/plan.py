@@ -23,7 +23,7 @@ class PlanPane(Pager):
     def sync(self) -> None:
         state, read = self.session.state, coverage(self.session.state)
         width = max(4, min(30, self.size.width - 13))
-        rows = [Row(text(size_of(state.plan)) if state.plan.files else line(state.plan.scope)), Row(self._phases())]
+        rows = [Row(text(size_of(state.plan)) if state.plan.files else line(state.plan.scope)), *self._phases()]
         if state.plan.models and state.plan.wave.seats:
             gauge = bar(read.read, read.lines, width, GOOD if read.percent == 100 else ACCENT)
             rows.append(Row(gauge + f" {read.percent}%", text("read  ", MUTED)))
@@ -36,19 +36,20 @@ class PlanPane(Pager):
         self._progress.show(rows)
         self._rest.show(self._details(read))
 
-    def _phases(self) -> Content:
-        state = self.session.state
+    def _phases(self) -> list[Row]:
+        state, live = self.session.state, self.session.live
         phases = state.plan.phases if state.phase in ("", *state.plan.phases) else [*state.plan.phases, state.phase]
-        at = phases.index(state.phase) if state.phase else -1
-        if state.status.finished:
-            return joined((text(f"✓\u00a0{phase}", GOOD) for phase in phases), "  ")
+        at = len(phases) if state.status.finished else phases.index(state.phase) if state.phase else -1
         # An incomplete run still goes on to write its report, so having passed a phase proves nothing.
-        passed = ("✓", GOOD) if self.session.live else ("·", "")
-        now = ("●", f"bold {ACCENT}") if self.session.live else ("■", WARN)
-        looks = (passed if index < at else now if index == at else ("○", MUTED) for index in range(len(phases)))
-        return joined(
-            (text(f"{sign}\u00a0{name}", style) for name, (sign, style) in zip(phases, looks, strict=True)), "  "
-        )
+        passed = ("✓", GOOD) if live or state.status.finished else ("·", "")
+        now = ("●", f"bold {ACCENT}") if live else ("■", WARN)
+        lines = [Content()]
+        for index, name in enumerate(phases):
+            sign, style = passed if index < at else now if index == at else ("○", MUTED)
+            step = line(f"{sign} {name}", style)
+            longer = joined([lines[-1], step], "  ")
+            lines[-1:] = [longer] if longer.cell_length < self.size.width or not lines[-1] else [lines[-1], step]
+        return [Row(one) for one in lines]
 
     def _left(self) -> list[Row]:
         state = self.session.state
