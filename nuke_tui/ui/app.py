@@ -48,6 +48,8 @@ class NukeApp(App[None]):
     BINDINGS = [Binding("ctrl+c", "quit", show=False, priority=True)]
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-middling"), (WIDE, "-wide")]
 
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (10, "-tall")]
+
     def __init__(self, root: Path, opening: Opening, *, label: str = "", flags: dict[str, Any] | None = None) -> None:
         # Without native colours, Textual answers NO_COLOR by turning every default colour into black.
         super().__init__(driver_class=Terminal, ansi_color=True if "NO_COLOR" in os.environ else None)

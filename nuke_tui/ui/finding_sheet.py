@@ -61,9 +61,9 @@ def finding_sheet(finding: Finding, sources: Sources, stale: bool) -> list[Row]:
     if receipt := finding.receipt:
         rows += [
             *heading("The fix that was rolled back" if receipt.problems else "The fix that was made"),
-            *labelled(receipt.rows),
-            Row(),
             *code.diff(receipt.diff),
+            Row(),
+            *labelled(receipt.rows),
         ]
     return rows
 

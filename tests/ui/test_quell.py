@@ -18,8 +18,6 @@ def change(empty_repo, endpoint):
 
 
 async def up_to_the_blast_radius(user):
-    await user.sees("y run")
-    await user.press("y")
     await user.sees("· commands", "python3 -m unittest", "y approve")
     await user.press("y")
     await user.sees("· blast-radius", "stats.py", "y approve")
@@ -47,6 +45,6 @@ async def test_narrowing_at_the_blast_radius_declines_the_run_and_plans_a_smalle
         await user.press("s")
         await user.sees("Paths or globs")
         await user.press(*"changed words.py", "enter")
-        await user.sees("changed words.py · 1 file", "y run")
+        await user.sees("general · changed words.py", "1 file", "y run")
         await user.until(lambda: user.state.outcome)
     assert endpoint.of("fixer") == []

@@ -63,6 +63,8 @@ async def test_shrinking_to_twenty_by_five_and_back_keeps_everything_usable(repo
         await user.press("escape")
         await user.pilot.resize_terminal(80, 24)
         await user.until(lambda: user.screen == before)
+        await user.pilot.resize_terminal(160, 48)
+        await user.sees("✓ dry", "Trace")
 
 
 class Terminal:

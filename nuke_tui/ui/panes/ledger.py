@@ -18,10 +18,12 @@ _TAGS = {
 }
 
 
-def finding_line(finding: Finding, width: int, *, stale: bool = False, id_width: int = 5) -> Content:
+def finding_line(
+    finding: Finding, width: int, *, stale: bool = False, id_width: int = 5, longest_place: int = 40
+) -> Content:
     label, style = SEVERITIES[finding.severity]
     quiet = "" if finding.open else MUTED
-    place_width = min(40, max(12, width * 2 // 7))
+    place_width = min(40, longest_place, max(12, width * 2 // 7))
     place = finding.sites[0].place
     place = place if len(place) <= place_width else tail(place.rpartition("/")[2], place_width)
     start = joined(
@@ -60,7 +62,7 @@ class Ledger(Rows):
         self.stale: frozenset[str] = frozenset()
         self._drawn: tuple[object, ...] = ()
         self._sorted: dict[str, Finding] = {}
-        self._id_width, self._subtitle = 5, ""
+        self._id_width, self._longest_place, self._subtitle = 5, 0, ""
 
     @property
     def finding(self) -> Finding | None:
@@ -79,7 +81,10 @@ class Ledger(Rows):
             settled = now[:2] == self._drawn[:2] and sieve.keeps_order(self._sorted, state.findings, self.stale)
             self._drawn, self._sorted = now, dict(state.findings)
             self._id_width = max(5, 2 + len(str(max(state.issued.values(), default=0))))
-            self.fill(self.entries if settled else sieve.entries(state.findings.values(), self.stale))
+            if not settled:
+                self._longest_place = max((len(one.sites[0].place) for one in self._sorted.values()), default=0)
+                self.fill(sieve.entries(self._sorted.values(), self.stale))
+            self.refresh()
         elif not self.entries:
             self.refresh()
         shown = f"{len(self.keys):,} of " if sieve.query else ""
@@ -105,4 +110,6 @@ class Ledger(Rows):
     def draw(self, key: str, width: int) -> Content:
         finding = self.session.state.findings[key]
         mark = text("◆", "$text-accent") if key in self.marked else Content(" ")
-        return mark + finding_line(finding, width - 2, stale=key in self.stale, id_width=self._id_width)
+        return mark + finding_line(
+            finding, width - 2, stale=key in self.stale, id_width=self._id_width, longest_place=self._longest_place
+        )

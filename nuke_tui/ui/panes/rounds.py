@@ -30,7 +30,8 @@ class RoundsPane(Pager):
         if count is None:
             if not self.session.live:
                 return [Row(text("✓ done", GOOD) if state.status.finished else text("✗ cut short", WARN), lead)]
-            return [Row(text("● judging" if current.batches else "● reading", ACCENT), lead)]
+            doing = "judging" if current.batches else "reading"
+            return [Row(line(f"● {doing if state.phase == 'waves' else state.phase}", ACCENT), lead)]
         room = max(1, min(60, self.size.width - 7))
         length = -(-count * room // max(1, *state.trail))
         result = (

@@ -59,6 +59,8 @@ class Sheet(Widget):
         rows = list(rows)
         if len(rows) != len(self._rows) or not all(map(_same, rows, self._rows)):
             self._rows, self._by_width = rows, {}
+            # `refresh` keeps the cached height when a layout is already due, as it is for a pane that was hidden.
+            self._layout_updates += 1
             self.refresh(layout=True)
 
     def _lines(self, width: int) -> list[Content]:
