@@ -20,7 +20,7 @@ SUMMARY = "summary.json"
 DATABASE = "run.db"
 _LOCK = "run.lock"
 Summary = dict[str, Any]
-_SHAPE: dict[str, type] = {"started": float, "trail": list}
+_SHAPE: dict[str, type] = {"started": float, "trail": list, "scope": str, "resumable": bool}
 _SHAPE |= dict.fromkeys(("workflow", "mode", "status"), str) | dict.fromkeys(("usage", "open", "coverage"), dict)
 
 
@@ -70,12 +70,22 @@ def run_folders(root: Path) -> list[Path]:
     return [run for run in runs if not run.is_symlink() and (run / DATABASE).is_file()]
 
 
+def _is_sound(summary: Any) -> bool:
+    """Whether it has all that a list of runs shows."""
+    if not (isinstance(summary, dict) and all(isinstance(summary.get(key), kind) for key, kind in _SHAPE.items())):
+        return False
+    usage = summary["usage"]
+    counts = [*summary["open"].values(), *map(usage.get, ("calls", "input_tokens", "output_tokens"))]
+    numbers = [*counts, summary["started"], usage.get("cost_usd", "missing") or 0]
+    return all(isinstance(number, int | float) and 0 <= number < 1e11 for number in numbers)
+
+
 def read_summary(folder: Path) -> Summary:
     """A run whose summary is lost is still listed: left out, an older run would pass for the latest."""
     with suppress(OSError, ValueError):
         stored = json.loads((folder / SUMMARY).read_bytes())
-        if isinstance(stored, dict) and all(isinstance(stored.get(key), kind) for key, kind in _SHAPE.items()):
-            return stored
+        if _is_sound(stored):
+            return dict(stored)
     from nuke_tui.domain.state import State
     from nuke_tui.domain.summary import summary
 

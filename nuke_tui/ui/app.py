@@ -144,7 +144,7 @@ class NukeApp(App[None]):
 
     async def drive(self, session: Session, *, instead_of: Screen[Any] | None = None) -> None:
         self.driven = self._keep(session)
-        await (self.switch_screen if self.screen is instead_of else self.push_screen)(RunScreen(session))
+        await (self.switch_screen if self._uncover(instead_of) else self.push_screen)(RunScreen(session))
 
     async def resume(self, resumption: "Resumption") -> None:
         run = await resumption.open(attended=True)
@@ -172,10 +172,14 @@ class NukeApp(App[None]):
         return next(filter(fits, reversed(self.screen_stack)), None)
 
     async def _show(self, fits: Callable[[Screen[Any]], bool], make: Callable[[], Screen[Any]]) -> None:
-        if not (open_already := self._find(fits)):
+        if not self._uncover(self._find(fits)):
             await self.push_screen(make())
-        while open_already and self.screen is not open_already:
+
+    def _uncover(self, screen: Screen[Any] | None) -> bool:
+        """Close whatever lies over `screen`, if it is open at all."""
+        while screen in self.screen_stack and self.screen is not screen:
             self.pop_screen()
+        return self.screen is screen
 
     def _announce(self, session: Session, event: Event) -> None:
         if isinstance(event, QuestionAsked | QuestionAnswered | RunEnded):

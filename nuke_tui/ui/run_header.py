@@ -2,6 +2,7 @@
 
 from textual.content import Content
 
+from nuke_tui.domain.outcome import Exit
 from nuke_tui.domain.text import amount, money, one_line
 from nuke_tui.ui import paint
 from nuke_tui.ui.paint import BAD, MUTED, WARN, joined, line, text
@@ -21,6 +22,8 @@ def header(session: Session, label: str) -> list[Content]:
 
 def _status(session: Session) -> Content:
     state = session.state
+    if state.outcome and state.outcome.fell_short and state.status.finished:
+        return text(f"■ {state.status.label}, short of its goal", WARN)
     if not session.live:
         return paint.status(state.status)
     if session.paused:
@@ -61,7 +64,7 @@ def notice(session: Session, answer_key: str, room: int) -> list[Row]:
             Row(
                 line(
                     one_line(state.outcome.reason, max(20, room)),
-                    MUTED if state.status.finished else BAD if state.status == "incomplete" else WARN,
+                    {Exit.OK: MUTED, Exit.INCOMPLETE: BAD}.get(state.outcome.exit_code, WARN),
                 )
             )
         ]

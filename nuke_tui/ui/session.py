@@ -41,8 +41,9 @@ class Session:
 
     @classmethod
     async def watch(cls, root: Path, folder: Path) -> Self:
+        elsewhere = await asyncio.to_thread(folders.is_live, folder)
         session = cls(root, await EventLog.open(folder))
-        session.elsewhere = await asyncio.to_thread(folders.is_live, folder)
+        session.elsewhere = elsewhere
         return session
 
     @property

@@ -1,4 +1,7 @@
+import json
 import shutil
+
+import pytest
 
 from nuke_tui.domain.events.run import RunEnded
 from nuke_tui.domain.outcome import Outcome
@@ -62,3 +65,13 @@ async def test_a_run_of_another_process_is_watched_steered_and_seen_to_end(repo)
         assert log.state.budget.limit == 9
         log.append(RunEnded(outcome=Outcome(status="incomplete", reason="the key was refused")))
         await user.sees("✗ incomplete", "the key was refused")
+
+
+@pytest.mark.parametrize("damage", [{"started": 1e99}, {"open": {"high": "many"}}, {"usage": {}}, {"scope": None}])
+async def test_a_run_with_a_damaged_summary_is_still_listed_and_opened(repo, damage):
+    summary = await past_run(repo.root, name="dented") / "summary.json"
+    summary.write_text(json.dumps(json.loads(summary.read_text()) | damage))
+    async with at_home(repo.root) as user:
+        await user.sees("dented")
+        await user.press("enter")
+        await user.sees("✓ converged")

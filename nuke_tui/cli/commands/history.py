@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from nuke_tui.cli.completion import run_names
 from nuke_tui.cli.options import headless_option, json_option, on_a_terminal, repository_option, root_of
 from nuke_tui.cli.output import say, say_json
 from nuke_tui.domain.text import one_line
@@ -48,7 +49,7 @@ def _row(run: dict[str, Any]) -> tuple[str, ...]:
 
 
 @click.command(short_help="Show a run, or one of its findings.")
-@click.argument("words", nargs=-1, metavar="[RUN] [ID]")
+@click.argument("words", nargs=-1, metavar="[RUN] [ID]", shell_complete=run_names)
 @headless_option
 @json_option
 @repository_option

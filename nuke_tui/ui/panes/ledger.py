@@ -25,7 +25,7 @@ def finding_line(
     quiet = "" if finding.open else MUTED
     place_width = min(40, longest_place, max(12, width * 2 // 7))
     place = finding.sites[0].place
-    place = place if len(place) <= place_width else tail(place.rpartition("/")[2], place_width)
+    place = place if longest_place <= place_width else tail(place.rpartition("/")[2], place_width)
     start = joined(
         [
             cell(finding.id, id_width, quiet),

@@ -64,7 +64,10 @@ class HomeScreen(Page):
             app_of(self).attempt(self._list_runs())
 
     async def _list_runs(self) -> None:
-        runs = await asyncio.to_thread(folders.history, self._root)
+        try:
+            runs = await asyncio.to_thread(folders.history, self._root)
+        except (NukeError, OSError) as error:
+            runs, self._list.empty = [], str(error)
         if self.is_attached:
             self._list.show(runs)
             self.refresh_bindings()

@@ -43,7 +43,8 @@ class TranscriptScreen(Page):
     @property
     def _siblings(self) -> list[str]:
         seat = seats_of(self.session.state).get(self._seat)
-        return [agent.id for agent in seat.agents] if seat else [self._agent_id]
+        names = [agent.id for agent in seat.agents] if seat else []
+        return names if self._agent_id in names else [self._agent_id]
 
     def compose(self) -> ComposeResult:
         yield self._title_bar
