@@ -36,6 +36,8 @@ async def shoot(run: Path, output: Path) -> None:
                 await user.sees(ready)
                 await user.settled()
                 picture = user.app.export_screenshot(title="nuke-tui", simplify=True)
+            # Without this, some renderers drop the spaces that align the columns.
+            picture = picture.replace("<svg ", '<svg xml:space="preserve" ', 1)
             (output / f"{name}.svg").write_text(re.sub(r"terminal-\d+-", f"{name}-", picture), encoding="utf-8")
             print(output / f"{name}.svg")
 
