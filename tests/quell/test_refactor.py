@@ -43,6 +43,7 @@ def test_drift_blocks_at_any_severity(endpoint, quell):
 
     assert result.code == 1
     assert [(entry["severity"], entry["disposition"]) for entry in result.json["findings"]] == [("critical", "OPEN")]
+    assert "-    return sum(values) / max(1, len(values))" in endpoint.of("fixer")[0].task
 
 
 def test_even_a_new_test_is_test_edited_until_the_adjudicator_ratifies_it(change, endpoint, quell):

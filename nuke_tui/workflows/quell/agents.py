@@ -27,10 +27,8 @@ from nuke_tui.workflows.audit.recall import Recall, apply_dismissals
 from nuke_tui.workflows.audit.reuse import read_past
 from nuke_tui.workflows.quell.planning import ADJUDICATOR, FIXER
 from nuke_tui.workflows.quell.reviewing import cut_short, review
-from nuke_tui.workflows.quell.scope import places_in, scope_at
+from nuke_tui.workflows.quell.scope import diff_of, places_in, scope_at
 from nuke_tui.workflows.quell.team import CutShortError, Reviewed
-
-_EVIDENCE_CHARACTERS = 20_000
 
 
 class Agents:
@@ -83,8 +81,19 @@ class Agents:
         if not quell.check.green and assignment.first:
             green = quell.checks[max(cycle for cycle, check in quell.checks.items() if check.green)]
             suspects = await masked_diff(self._run, green.commit, quell.check.commit)
-        values = {"assignment": assignment, "findings": findings, "quell": quell, "suspects": suspects}
-        return render("prompts/quell-feedback.md", **values).strip()
+        # What the author meant shows in the change, and drift cannot be taken back without the old code.
+        cited = {path for finding in findings for path in finding.paths if path in self._run.state.plan.files}
+        origins = {change.old_path for path, change in self._first.survey.changes.items() if path in cited}
+        since = self._run.state.plan.base or quell.terms.start
+        change = await diff_of(self._run, cited | origins, since, quell.check.commit)
+        values = {
+            "change": change,
+            "assignment": assignment,
+            "findings": findings,
+            "quell": quell,
+            "suspects": suspects,
+        }
+        return render("prompts/quell-feedback.md", change=change, **values).strip()
 
     async def check(self, cycle: int) -> Checkpoint:
         quell, commits = self._quell, self._commits
@@ -123,15 +132,11 @@ class Agents:
         )
         if result.gone and not found:
             found = [Weakening(path=result.gone[0].partition("::")[0], how=f"no longer run: {some(result.gone)}")]
-
-        def alone(path: str) -> str:
-            return commits.write(base, {path: commits.read(commit, path)}, "One file's edits")
-
         edits = {}
         for path in dict.fromkeys(edit.path for edit in found):
-            diff = await masked_diff(self._run, base, await asyncio.to_thread(alone, path))
+            diff = await diff_of(self._run, [path], base, commit)
             hows = "; ".join(edit.how for edit in found if edit.path == path)
-            edits[path] = f"{hows}\n{diff[:_EVIDENCE_CHARACTERS]}"
+            edits[path] = f"{hows}\n{diff}"
         return edits
 
     async def places(self, commit: str) -> dict[str, Place]:

@@ -22,6 +22,7 @@ from nuke_tui.resources import table
 from nuke_tui.resources.templates import render
 from nuke_tui.workflows.quell.planning import FIXER
 from nuke_tui.workflows.quell.reviewing import cut_short
+from nuke_tui.workflows.quell.scope import diff_of
 
 _TRIES = 2
 
@@ -77,8 +78,9 @@ async def weave(run: Run, gates: Gates, start: str, loose: list[str]) -> tuple[s
         added = {path: commits.read(commit, path) for path in paths if is_test(path) and not commits.read(start, path)}
         return commits.write(start, added, "Pin the present behaviour") if added else None
 
+    change = await diff_of(run, loose, run.state.plan.base, start)
     for number in range(1, _TRIES + 1):
-        feedback = render("prompts/quell-safety-net.md", loose=loose, problem=problem).strip()
+        feedback = render("prompts/quell-safety-net.md", loose=loose, change=change, problem=problem).strip()
         order = Order(id=f"safety-net-{number}", base=start, findings=[], files=loose, model=FIXER, feedback=feedback)
         try:
             made = await attempt(run, order)

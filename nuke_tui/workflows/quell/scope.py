@@ -10,15 +10,19 @@ from nuke_tui.domain.quell.matching import disturbed, moved
 from nuke_tui.domain.quell.records import Quell, Track
 from nuke_tui.domain.quell.reviews import Place
 from nuke_tui.domain.text import lines_of, some
+from nuke_tui.engine.fixing.views import masked_diff
 from nuke_tui.engine.run import Run
 from nuke_tui.engine.survey import Ground
+from nuke_tui.repo.commits import Commits
 from nuke_tui.repo.exclusions import patterns
+from nuke_tui.repo.listing import within
 from nuke_tui.repo.packing import file_risks, is_test, scope_spans
 from nuke_tui.repo.source import Source, aside
 from nuke_tui.repo.symbols import Symbol, enclosing, symbols_in
 from nuke_tui.repo.tree import Tree
 from nuke_tui.resources import table
 
+_DIFF_CHARACTERS = 20_000
 _NEAR = 3
 """The lines around a site that are its code, where no symbol holds it."""
 
@@ -66,6 +70,18 @@ def _taken_back(first: Change, now: Change | None) -> bool:
     if now is None or now.status == "modified":
         return not (now and now.hunks)
     return (first.status, now.status) == ("added", "deleted")
+
+
+async def diff_of(run: Run, paths: Collection[str], old: str | None, new: str) -> str:
+    """These files alone, masked and cut to a size for a prompt. It is empty without an `old` commit."""
+    if not (old and paths):
+        return ""
+
+    def alone() -> str:
+        commits = Commits(run.root)
+        return commits.write(old, {path: commits.read(new, path) for path in paths}, "Some of the edits")
+
+    return within(lines_of(await masked_diff(run, old, await asyncio.to_thread(alone))), _DIFF_CHARACTERS)
 
 
 def places_in(run: Run, commit: str, tracks: Mapping[str, Track]) -> dict[str, Place]:
