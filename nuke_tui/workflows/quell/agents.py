@@ -93,7 +93,7 @@ class Agents:
             "quell": quell,
             "suspects": suspects,
         }
-        return render("prompts/quell-feedback.md", change=change, **values).strip()
+        return render("prompts/quell-feedback.md", **values).strip()
 
     async def check(self, cycle: int) -> Checkpoint:
         quell, commits = self._quell, self._commits
