@@ -121,7 +121,7 @@ async def test_workers_of_other_terminals_appear_live_and_are_collected_when_all
         await user.sees("nuke-tui worker 0")
         entry = {"id": "x", "category": "Security", "severity": "high", "title": "Leaks", "file": "shop.py", "line": 9}
         finish(shop, 0, findings=[entry])
-        await user.sees("Leaks")
+        await user.sees("Leaks", "1 reported")
         assert user.state.outcome is None
         for number in (1, 2, 3):
             finish(shop, number)

@@ -135,3 +135,15 @@ def test_a_persons_merge_of_something_else_is_never_aborted(shop):
     shop.commit({"other.py": "other = 1\n"}).git("-C", ".audit/worktrees/combined", "merge", "--no-commit", "main")
     assert "Commit or abort it first" in shop.run("collect").out
     assert (shop.root / FILE).with_name("other.py").exists()
+
+
+def test_a_second_conflict_does_not_name_the_fix_that_the_first_one_dropped(shop):
+    third = DIVIDE._replace(worker=2, title="Division is slow", new="total * (1 / count)")
+    by_hand(shop, [ROUNDS, DIVIDE, third]).run("collect")
+    reported_git(shop, slice(1))
+    keep_incoming(shop.root / FILE)
+    reported_git(shop, slice(1, None))
+
+    assert [one["id"] for one in shop.run("collect", "--json").json["questions"]] == ["Q-002"]
+    report = (shop.root / ".audit/current/merge-conflicts.md").read_text()
+    assert [fault.title in report for fault in (ROUNDS, DIVIDE, third)] == [False, True, True]

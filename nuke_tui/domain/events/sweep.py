@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from nuke_tui.domain.events.base import Event
 from nuke_tui.domain.state import Part, State
 from nuke_tui.domain.sweep.collection import Halt, History
+from nuke_tui.domain.sweep.tasks import worker_name
 
 
 @dataclass
@@ -18,8 +19,12 @@ class SweepState(Part):
 class WorkerSeen(Event):
     agent: int
     standing: str
+    reported: int | None = None
+    """Given for a worker of another run, whose readings this one has not seen."""
 
     def apply(self, state: State) -> None:
+        if self.reported is not None:
+            state.rounds[1].reported[worker_name(self.agent)] = self.reported
         state.part(SweepState).workers[self.agent] = self.standing
 
 

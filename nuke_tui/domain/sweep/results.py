@@ -109,6 +109,10 @@ class WorkerResult(Record):
     def finished(self) -> bool:
         return self.status in ("completed", "completed_local")
 
+    @property
+    def reported(self) -> int:
+        return len(self.findings) + len(self.cross_category_findings)
+
     @computed_field  # type: ignore[prop-decorator]
     @property
     def summary(self) -> dict[str, int | dict[str, int]]:
@@ -140,6 +144,6 @@ def standing(result: WorkerResult | None) -> str:
         return "not started"
     if result.status == "failed":
         return f"failed: {result.error or 'it gave no cause'}"
-    findings = counted(len(result.findings) + len(result.cross_category_findings), "finding")
+    findings = counted(result.reported, "finding")
     fixes = f", {counted(len(result.fixes_applied), 'fix', 'fixes')}" if result.fixes_applied else ""
-    return f"{result.status}: {findings}{fixes}" if result.finished else result.status
+    return f"{result.status}: {findings}{fixes}" if result.finished or result.reported else result.status

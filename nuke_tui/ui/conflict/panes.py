@@ -1,14 +1,24 @@
-"""One side of a conflict, framed."""
+"""What the conflict screen draws."""
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Mapping, Sequence
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import VerticalScroll
+from textual.containers import Vertical, VerticalScroll
 from textual.widgets import Static
 
+from nuke_tui.domain.conflicts import Choice
 from nuke_tui.domain.findings import Finding
+from nuke_tui.domain.sweep.collection import Halt
+from nuke_tui.domain.sweep.tasks import worker_name
 from nuke_tui.domain.text import one_line
+from nuke_tui.repo.merging import BASE, OURS, THEIRS
+from nuke_tui.ui.conflict.resolution import Resolution
+from nuke_tui.ui.conflict.sides import Fix, changes_text, fixed_by, side_text
+
+CHOICES: dict[int, Choice] = {OURS: "ours", THEIRS: "theirs"}
+_MOST_MARKS = 30
 
 
 class Side(VerticalScroll, can_focus=False):
@@ -35,3 +45,49 @@ class Side(VerticalScroll, can_focus=False):
         fixes.update("\n".join(f"fixes {one.id} {one.severity}: {one_line(one.title, 150)}" for one in findings))
         self.query_one(".lines", Static).update(lines)
         self.scroll_home(animate=False)
+
+
+class Board(Vertical):
+    DEFAULT_CSS = """
+    Board #heading { height: 1; padding: 0 1; background: $panel; text-wrap: nowrap; text-overflow: ellipsis; }
+    Board #remark { height: auto; max-height: 3; padding: 0 1; }
+    Board #remark.refusal { color: $text-warning; text-style: bold; }
+    """
+
+    def __init__(self, halt: Halt, ledger: Mapping[str, Finding]) -> None:
+        super().__init__()
+        self._ledger = ledger
+        incoming, others = worker_name(halt.agent), ", ".join(map(worker_name, halt.others)) or "the combined branch"
+        self._heading = f"Merging {incoming}"
+        self._names = {OURS: f"{others} (merged)", BASE: "base", THEIRS: f"{incoming} (incoming)"}
+
+    def compose(self) -> ComposeResult:
+        yield Static(self._heading, id="heading", markup=False)
+        yield from map(Side, self._names)
+        yield Static("Replaying the merge…", id="remark", markup=False)
+
+    def remark(self, refusal: str, left: int) -> None:
+        decided = "Every conflict is decided. Continue to commit the merge."
+        words = refusal or (f"{left} to decide. The page keys scroll." if left else decided)
+        self.query_one("#remark", Static).set_class(bool(refusal), "refusal").update(words)
+
+    async def show(self, resolution: Resolution, fixes: list[Fix], stop: int, pointed: int) -> None:
+        stops = resolution.stops
+        file, at = stops[stop]
+        sheet = resolution.sheets[file]
+        marks = "".join("✓" if resolution.sheets[f].settled(a) else "○" for f, a in stops[:_MOST_MARKS])
+        place = f" · conflict {stop + 1} of {len(stops)} {marks} · {one_line(sheet.path)}"
+        self.query_one("#heading", Static).update(Text.assemble((self._heading, "bold"), place))
+
+        context = max(1, (self.screen.size.height - 18) // 8)
+        for side in self.query(Side):
+            stage = side.stage
+            if sheet.edited and stage == BASE:
+                base = sheet.conflict.versions.get(BASE)
+                text = await asyncio.to_thread(changes_text, base.content if base else b"", sheet.found or b"")
+                side.show("your edit, against the base", [], text, picked=not sheet.marked, pointed=False)
+            else:
+                text = await asyncio.to_thread(side_text, sheet, at, stage, context)
+                findings = [self._ledger[key] for key in fixed_by(fixes, sheet, at, stage)]
+                picked = stage != BASE and sheet.picks[at] in (CHOICES[stage], "both")
+                side.show(self._names[stage], findings, text, picked=picked, pointed=stage == pointed)

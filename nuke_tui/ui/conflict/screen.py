@@ -4,27 +4,25 @@ import asyncio
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
-from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.events import Click
 from textual.screen import ModalScreen
-from textual.widgets import Static
 from watchfiles import awatch
 
 from nuke_tui.domain.conflicts import Choice
 from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.events.sweep import SweepState
 from nuke_tui.domain.questions import Answer, Question
-from nuke_tui.domain.sweep.tasks import COMBINED, worker_name
+from nuke_tui.domain.sweep.tasks import COMBINED
 from nuke_tui.domain.text import one_line
 from nuke_tui.engine.desk import Desk
 from nuke_tui.engine.questions import person
 from nuke_tui.repo.merging import BASE, OURS, THEIRS
 from nuke_tui.ui.actions import bindings
-from nuke_tui.ui.conflict.panes import Side
+from nuke_tui.ui.conflict.panes import CHOICES, Board, Side
 from nuke_tui.ui.conflict.resolution import Resolution
-from nuke_tui.ui.conflict.sides import Fix, changes_text, fixed_by, side_text
+from nuke_tui.ui.conflict.sides import Fix
 from nuke_tui.ui.editor import edit
 from nuke_tui.ui.widgets.key_bar import KeyBar
 
@@ -32,17 +30,11 @@ if TYPE_CHECKING:
     from nuke_tui.engine.run import Run
 
 T = TypeVar("T")
-_CHOICES: dict[int, Choice] = {OURS: "ours", THEIRS: "theirs"}
 
 
 class ConflictScreen(ModalScreen[None]):
     AUTO_FOCUS = ""
-    DEFAULT_CSS = """
-    ConflictScreen { background: $background; }
-    ConflictScreen #heading { height: 1; padding: 0 1; background: $panel; text-wrap: nowrap; text-overflow: ellipsis; }
-    ConflictScreen #remark { height: auto; max-height: 3; padding: 0 1; }
-    ConflictScreen #remark.refusal { color: $text-warning; text-style: bold; }
-    """
+    DEFAULT_CSS = "ConflictScreen { background: $background; }"
     BINDINGS = bindings("conflict", "move.forward", "move.backward")
 
     def __init__(self, run: "Run", question: Question) -> None:
@@ -57,9 +49,7 @@ class ConflictScreen(ModalScreen[None]):
         self._busy = asyncio.Lock()
 
     def compose(self) -> ComposeResult:
-        yield Static("Replaying the merge…", id="heading", markup=False)
-        yield from map(Side, (OURS, BASE, THEIRS))
-        yield Static(id="remark", markup=False)
+        yield Board(self._halt, self._run.state.findings)
         yield KeyBar()
 
     async def on_mount(self) -> None:
@@ -112,43 +102,12 @@ class ConflictScreen(ModalScreen[None]):
             await self._draw()
 
     async def _draw(self, refusal: str = "") -> None:
-        resolution, remark = self._resolution, self.query_one("#remark", Static)
-        left = len(resolution.unsettled) if resolution else 0
-        remark.set_class(bool(refusal), "refusal")
-        remark.update(
-            refusal
-            or (
-                f"{left} to decide. The page keys scroll."
-                if left
-                else "Every conflict is decided. Continue to commit the merge."
-            )
-        )
-        heading = f"Merging {worker_name(self._halt.agent)}"
-        if not (resolution and resolution.sheets):
-            self.query_one("#heading", Static).update(heading)
-            return
-        stops = resolution.stops
-        self._stop = min(self._stop, len(stops) - 1)
-        file, at = stops[self._stop]
-        sheet = resolution.sheets[file]
-        marks = "".join("✓" if resolution.sheets[f].settled(a) else "○" for f, a in stops[:30])
-        place = f"conflict {self._stop + 1} of {len(stops)} {marks} · {one_line(sheet.path)}"
-        self.query_one("#heading", Static).update(Text.assemble((heading, "bold"), f" · {place}"))
-
-        others = ", ".join(map(worker_name, self._halt.others)) or "the combined branch"
-        names = {OURS: f"{others} (merged)", BASE: "base", THEIRS: f"{worker_name(self._halt.agent)} (incoming)"}
-        context = max(1, (self.size.height - 18) // 8)
-        for side in self.query(Side):
-            stage, ledger = side.stage, self._run.state.findings
-            findings = [ledger[key] for key in fixed_by(self._fixes, sheet, at, stage) if key in ledger]
-            if sheet.edited and stage == BASE:
-                first = sheet.conflict.versions.get(BASE)
-                text = await asyncio.to_thread(changes_text, first.content if first else b"", sheet.found or b"")
-                side.show("your edit, against the base", [], text, picked=not sheet.marked, pointed=False)
-            else:
-                text = await asyncio.to_thread(side_text, sheet, at, stage, context)
-                picked = stage != BASE and sheet.picks[at] in (_CHOICES[stage], "both")
-                side.show(names[stage], findings, text, picked=picked, pointed=stage == self._stage)
+        resolution, board = self._resolution, self.query_one(Board)
+        async with self._busy:
+            if resolution and resolution.stops:
+                self._stop = min(self._stop, len(resolution.stops) - 1)
+                await board.show(resolution, self._fixes, self._stop, self._stage)
+            board.remark(refusal, len(resolution.unsettled) if resolution else 0)
 
     async def action_previous_hunk(self) -> None:
         await self._step(-1)
@@ -188,7 +147,7 @@ class ConflictScreen(ModalScreen[None]):
             pane.scroll_relative(y=by * max(1, pane.size.height - 1), animate=False)
 
     async def action_pick(self) -> None:
-        await self._pick(_CHOICES[self._stage])
+        await self._pick(CHOICES[self._stage])
 
     async def action_both(self) -> None:
         await self._pick("both")

@@ -26,12 +26,13 @@ def gather(run: Run, results: Results) -> dict[str, Pooled]:
         run.emit(WavePlanned(round=1, wave=state.plan.wave, covers_scope=True))
     for number in WORKERS:
         result = results.get(number)
+        outsider = result if result and result.run != state.name else None
         if state.part(SweepState).workers.get(number) != (words := standing(result)):
-            run.emit(WorkerSeen(agent=number, standing=words))
-            if result and result.run != state.name:
-                _show_outsider(run, result)
-        if result and result.run != state.name:
-            _count_reading(run, result)
+            run.emit(WorkerSeen(agent=number, standing=words, reported=outsider.reported if outsider else None))
+            if outsider:
+                _show_outsider(run, outsider)
+        if outsider:
+            _count_reading(run, outsider)
 
     pooled = pool(results.values(), first_lenses())
     _file(run, [one.finding for one in pooled])

@@ -22,7 +22,9 @@ from nuke_tui.repo.branch_folders import provide
 from nuke_tui.repo.git import Git
 from nuke_tui.repo.merging import Merger, contains
 from nuke_tui.resources.templates import render
+from nuke_tui.workflows.collect.applied import applied_on
 from nuke_tui.workflows.collect.deliveries import Delivery
+from nuke_tui.workflows.collect.gathering import Results
 
 
 @dataclass
@@ -33,6 +35,7 @@ class Merging:
     desk: Desk
     config: Config
     deliveries: Sequence[Delivery]
+    results: Results
     pooled: Mapping[str, Pooled]
 
     @property
@@ -82,12 +85,13 @@ class Merging:
         return f"Merge {delivery.branch} into {self.branch}"
 
     def _halt(self, merger: Merger, delivery: Delivery, paths: list[str], stage: Stage) -> Halt:
+        standing = applied_on(self.folder, merger.git.text("rev-parse", "HEAD"), self.results, self.pooled)
         fixes = [
             (agent, fix.commit_hash, key)
             for key, one in self.pooled.items()
             for agent, fix in one.fixes.items()
             if set(fix.files_changed) & set(paths)
-            and contains(merger.git, delivery.commit if agent == delivery.agent else "HEAD", fix.commit_hash)
+            and (contains(merger.git, delivery.commit, fix.commit_hash) if agent == delivery.agent else key in standing)
         ]
         others = [
             one.agent

@@ -80,7 +80,7 @@ async def collect(run: Run, desk: Desk, config: Config, *, no_sandbox: bool) -> 
     harvest, head = Harvest(config, results, left_out, pooled, run.state.findings, set(), None, public), None
     if to_merge := [delivery for delivery in deliveries if delivery.commit != config.base_commit]:
         run.enter("merge")
-        merging = Merging(run, desk, config, to_merge, pooled)
+        merging = Merging(run, desk, config, to_merge, results, pooled)
         await merging.merge_all()
         run.enter("verify")
         head = await asyncio.to_thread(lambda: Git(run.root).text("rev-parse", f"refs/heads/{merging.branch}"))

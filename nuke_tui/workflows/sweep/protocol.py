@@ -68,7 +68,7 @@ def _ready(desk: Desk, config: Config) -> bool:
 async def _watch(run: Run, desk: Desk, config: Config) -> None:
     """Show the workers of other terminals as their result files change, until all have finished."""
     if run.questions.attended:
-        run.note("Run `nuke-tui worker 0`, and likewise 1, 2 and 3, each in a terminal of its own.")
+        run.note("Each worker has a terminal of its own: `nuke-tui worker 0` to `3`.")
     # The timeout covers a change that came before the watcher was set.
     changes = awatch(desk.current, watch_filter=None, rust_timeout=2000, yield_on_timeout=True)
     async with aclosing(changes):
