@@ -59,7 +59,7 @@ class User:
         """The screen, once it has stopped changing."""
         before = None
         while before != (before := self.screen):
-            await self.pilot.pause(0.08)
+            await self.pilot.pause(0.25)
         return before
 
 

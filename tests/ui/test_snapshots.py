@@ -6,6 +6,7 @@ import time
 import pytest
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
+from nuke_tui.agents.gateway import gateway
 from nuke_tui.domain.events.run import QuestionAsked
 from nuke_tui.domain.questions import Question
 from nuke_tui.engine.preflight import Prepared
@@ -28,6 +29,8 @@ class Picture(Text):
 @pytest.fixture(autouse=True)
 def pinned(monkeypatch):
     """The time zone, the plan, whose estimate moves with every edit of a prompt, and the models on offer."""
+    # The process that holds LiteLLM keeps the environment that it starts with, and later tests need the keys.
+    gateway()
     with monkeypatch.context() as patch:
         patch.setenv("TZ", "UTC")
         patch.delenv("ANTHROPIC_API_KEY")

@@ -1,4 +1,5 @@
 from nuke_tui.domain.usage import Budget
+from tests.support.endpoint import error
 from tests.support.user import at_home, auditing
 
 
@@ -70,3 +71,13 @@ async def test_limits_change_mid_run_and_are_logged(repo, flags, held):
         await user.sees("NOT converged", "the cap of 2 rounds")
     assert user.state.budget == Budget.parse("7M")
     assert "changed the dry target from 1 to 3 in round 1" in repo.report("rounds.md") + repo.report("report.md")
+
+
+async def test_a_rate_limit_is_counted_down_and_ctrl_c_twice_quits(repo, endpoint, flags):
+    endpoint.on("auditor", error(429, "slow down", retry_after=300))
+    async with auditing(repo, flags, (160, 48)) as user:
+        await user.sees("◔", "again in 29")
+        await user.press("ctrl+c")
+        await user.sees("Stop the run and quit?")
+        await user.press("ctrl+c")
+    assert user.state.outcome.exit_code == 130

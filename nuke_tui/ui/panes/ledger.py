@@ -2,6 +2,7 @@
 
 from textual.content import Content
 
+from nuke_tui.domain.coverage import coverage
 from nuke_tui.domain.findings import Disposition, Finding, Verdict
 from nuke_tui.ui.paint import GOOD, MUTED, SEVERITIES, WARN, cell, fit, joined, line, tail, text
 from nuke_tui.ui.session import Session
@@ -105,7 +106,10 @@ class Ledger(Rows):
             return "Nothing yet. Findings arrive after each wave."
         if not state.status.finished:
             return "No findings, but the run did not finish: this is not a clean result."
-        return "No findings." if state.plan.models else "The analyzers found nothing. No model read the code."
+        if state.plan.wave.seats and not coverage(state).read:
+            return "No findings, but nothing was read."
+        read = state.plan.models or state.plan.wave.seats
+        return "No findings." if read else "The analyzers found nothing. No model read the code."
 
     def draw(self, key: str, width: int) -> Content:
         finding = self.session.state.findings[key]

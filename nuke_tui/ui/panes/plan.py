@@ -24,7 +24,7 @@ class PlanPane(Pager):
         state, read = self.session.state, coverage(self.session.state)
         width = max(4, min(30, self.size.width - 13))
         rows = [Row(text(size_of(state.plan)) if state.plan.files else line(state.plan.scope)), *self._phases()]
-        if state.plan.models and state.plan.wave.seats:
+        if state.plan.wave.seats:
             gauge = bar(read.read, read.lines, width, GOOD if read.percent == 100 else ACCENT)
             rows.append(Row(gauge + f" {read.percent}%", text("read  ", MUTED)))
         if budget := state.budget:
@@ -73,7 +73,7 @@ class PlanPane(Pager):
             rows += [*heading("Why it ended"), Row(text(state.outcome.reason))]
         if state.notes:
             rows += [*heading("Notes"), *(Row(text(note), text("! ", WARN)) for note in state.notes)]
-        if read.unread and state.plan.models and state.plan.wave.seats:
+        if read.unread and state.plan.wave.seats:
             rows += heading(f"Unread: {counted(len(read.unread), 'file')}")
             rows += _listed(read.unread, "" if self.session.live else BAD)
         rows += [*heading("Spent"), Row(text(spending(state.usage))), *heading("Planned")]

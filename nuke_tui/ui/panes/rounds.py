@@ -20,7 +20,7 @@ class RoundsPane(Pager):
         finished = [number for number, current in state.rounds.items() if current.dry is not None]
         counts = dict(zip(finished, state.trail, strict=False))
         rows = [row for number, current in state.rounds.items() for row in self._round(current, counts.get(number))]
-        legend = "new, medium+" if state.dry_target else "still open"
+        legend = "still open" if state.workflow in ("quell", "fix") else "new, medium+"
         self._sheet.show([Row(text(legend, MUTED)), *rows] if counts else rows or [Row(text("None yet.", MUTED))])
 
     def _round(self, current: Round, count: int | None) -> list[Row]:

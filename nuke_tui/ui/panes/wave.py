@@ -36,7 +36,9 @@ class WavePane(Rows):
         for stage, seats in groupby(self._seats.values(), lambda seat: seat.stage):
             entries += [Heading(stage), *(seat.key for seat in seats)]
         self.empty = (
-            "No agent has started." if self.session.state.plan.models else "No model: the analyzers work alone."
+            "No agent has started."
+            if self.session.state.plan.models or self._seats
+            else "No model: the analyzers work alone."
         )
         grown = entries != self.entries
         self.fill(entries)
