@@ -25,7 +25,7 @@ def plan_rows(plan: Plan) -> list[tuple[str, str]]:
     stack, reasons = plan.stack, Counter(entry.why for entry in plan.excluded)
     against = f" (against {plan.base[:10]})" if plan.base else ""
     sections = {
-        "Scope": [f"{plan.scope}{against} · {size_of(plan)}"],
+        "Scope": [f"{plan.scope}{against}" + (f" · {size_of(plan)}" if plan.files else "")],
         "Excluded": [", ".join(f"{count} {why}" for why, count in reasons.most_common())],
         "Stack": [" · ".join(filter(None, (some(stack.languages), some(stack.surfaces, 8))))],
         "Gates": [
