@@ -110,7 +110,8 @@ def ledger_counts(state: State) -> str:
         findings = state.with_verdict(verdict)
         if findings or verdict is not Verdict.UNJUDGED:
             detail = f" ({by_severity(findings)})" if findings and verdict is not Verdict.REJECTED else ""
-            parts.append(f"{len(findings)} {verdict}{detail}")
+            twins = sum(finding.duplicate for finding in findings)
+            parts.append(f"{len(findings)} {verdict}{detail}" + (f" ({twins} as duplicates)" if twins else ""))
     if invalid := sum(len(current.invalid) for current in state.rounds.values()):
         parts.append(f"{invalid} invalid (see rounds.md)")
     return " · ".join(parts)

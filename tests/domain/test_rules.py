@@ -40,6 +40,17 @@ def test_batches_hold_every_candidate_once_in_order_and_within_their_limits(find
     assert all(len(batch) <= MAX_CANDIDATES and len({one.path for one in batch}) <= MAX_FILES for batch in batches)
 
 
+def test_one_fault_that_two_seats_place_far_apart_meets_one_skeptic():
+    def entry(line, title, author):
+        return Finding(**finding("a.py", line, "q", title), key=title, id="", round=1, authors=[author])
+
+    others = [entry(line, f"t{line}", "quality") for line in range(10, 40)]
+    first = entry(1, "is_valid raises TypeError for a string hash_id", "security")
+    last = entry(900, "is_valid and expand raise TypeError for a string hash_id", "behavioral")
+
+    assert fill_batches([*others, last, first])[0][:2] == [first, last]
+
+
 @given(st.sampled_from(Mode), st.integers(1, 600), st.integers(1, 200_000))
 def test_a_first_wave_keeps_its_cap_and_gives_every_lens_every_pack(mode, files, lines):
     areas = [[f"{n}a", f"{n}b"] for n in range(area_count(mode, files, lines))]
