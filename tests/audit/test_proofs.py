@@ -5,8 +5,6 @@ from platformdirs import user_cache_path
 
 from nuke_tui.repo.sandbox import why_no_sandbox
 from nuke_tui.store.log import EventLog
-from nuke_tui.wiring.drive import drive
-from nuke_tui.wiring.launch import Resumption
 from nuke_tui.wiring.proving import request_proof
 from tests.support.endpoint import finding, verdicts
 from tests.support.repos import DIVISION
@@ -103,9 +101,9 @@ def test_one_finding_of_a_past_run_is_proved_on_request_and_nothing_else_is_repe
     async def ask():
         async with await EventLog.open(repo.last_run) as log:
             await request_proof(log, "C-001")
-        await drive(await Resumption(root=repo.root, folder=repo.last_run, yes=True).open(attended=False))
 
     asyncio.run(ask())
+    assert repo.run("resume", "--yes").code == 0
 
     assert [request.role for request in endpoint.requests] == ["prover"]
     assert [bool(entry["proof"]) for entry in repo.run("show", "--json").json["findings"]] == [True, False]

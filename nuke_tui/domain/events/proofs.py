@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from nuke_tui.domain.events.base import Event
+from nuke_tui.domain.outcome import Outcome, Status
 from nuke_tui.domain.proofs import Proof
 from nuke_tui.domain.state import Part, State
 
@@ -21,6 +22,8 @@ class ProofRequested(Event):
         queue = state.part(ProofQueue)
         queue.requests[self.key] = queue.requests.get(self.key, 0) + (self.key not in queue.waiting)
         queue.waiting.add(self.key)
+        if state.status.finished:
+            state.outcome = Outcome(status=Status.WAITING, reason="a proof has been asked for, and `resume` runs it")
 
 
 class ProofRun(Event):
