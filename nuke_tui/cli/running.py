@@ -49,6 +49,10 @@ def show_plan(launch: "Launch", common: Common) -> int:
 def start(launch: "Launch", common: Common) -> int:
     if not common.headless:
         return _on_screen(launch.root, lambda app: app.show_plan(launch, ask=False), flags=common.flags)
+    from nuke_tui.settings.files import load_settings
+    from nuke_tui.wiring.warming import warm_before_planning
+
+    warm_before_planning(launch.root, launch.request, load_settings(launch.flags))
     prepared = launch.prepare()
     say(plan_text(launch.workflow, prepared.plan), aside=True)
     return _headless(lambda: launch.open(prepared, attended=False), common)

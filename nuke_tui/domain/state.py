@@ -139,6 +139,11 @@ class State(Part):
         return self.outcome.status if self.outcome else Status.INTERRUPTED
 
     @property
+    def analyzers_only(self) -> bool:
+        """A collector calls no model either, but its workers did."""
+        return not (self.plan.models or self.plan.wave.seats)
+
+    @property
     def waiting(self) -> list[Question]:
         return [question for key, question in self.questions.items() if key not in self.answers]
 

@@ -48,17 +48,12 @@ class Overview:
         """Whether the run got to the end of its work, so that a finding's absence means something."""
         return self.state.status.finished or self.state.status is Status.NOT_CONVERGED
 
-    @property
-    def analyzers_only(self) -> bool:
-        """A collector calls no model either, but its workers did."""
-        return not (self.state.plan.models or self.state.plan.wave.seats)
-
     @cached_property
     def coverage(self) -> Coverage | None:
         """None where no model was meant to read a scope, as in a fix."""
         state = self.state
         reads = state.plan.wave.seats or state.covering_round is not None
-        return coverage(state) if reads and not self.analyzers_only else None
+        return coverage(state) if reads and not self.state.analyzers_only else None
 
     @property
     def headline(self) -> str:
@@ -69,7 +64,7 @@ class Overview:
             found = "no finding stands" if self.whole and read else "no result"
         if not self.whole:
             return f"{self.state.status.label}, {found}" + (" so far" if self.standing else "")
-        return f"analyzers only, {found}" if self.analyzers_only else found
+        return f"analyzers only, {found}" if self.state.analyzers_only else found
 
     @property
     def caveats(self) -> list[str]:
@@ -80,7 +75,7 @@ class Overview:
             lines.append("This run has not ended: it is running, or was killed.")
         elif outcome.reason or not state.status.finished:
             lines.append(f"{state.status.label}: {outcome.reason or 'no reason was recorded'}")
-        if self.analyzers_only:
+        if self.state.analyzers_only:
             lines.append("No model read the code. Analyzers find only what fits their rules.")
         if self.coverage and self.coverage.unread:
             lines.append(f"Not read in full: {some(self.coverage.unread)}")

@@ -7,11 +7,13 @@ It exits 1 when a target is missed. Run it on an idle machine.
 
 import os
 import sys
+from compileall import compile_dir
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
 from tempfile import TemporaryDirectory
 
+import nuke_tui
 from tests.benchmark.rows import MEASUREMENTS
 
 
@@ -21,6 +23,8 @@ def main(names):
             import_module(module.name)
     if unknown := set(names) - MEASUREMENTS.keys():
         sys.exit(f"There is no measurement {', '.join(unknown)}. There are: {', '.join(MEASUREMENTS)}.\n\n{__doc__}")
+    # As installing does, and as was done for the libraries that serve as baselines.
+    compile_dir(nuke_tui.__path__[0], quiet=1)
     print("| What | Measured | Target | Detail |\n|---|--:|--:|---|")
     missed = False
     for name in names or MEASUREMENTS:

@@ -39,3 +39,9 @@ def test_bash_completes_a_format(repo, tmp_path):
     script = f"{repo.run('completion', 'bash').out}\n{typing}"
     done = subprocess.run(["bash", "-c", script, program], capture_output=True, text=True, cwd=ROOT)
     assert done.stdout == "sarif\n"
+
+
+@pytest.mark.parametrize("command", ["show", "fix", "resume", "dismiss", "undo", "quell resume"])
+def test_every_command_that_takes_a_run_offers_them(repo, command):
+    repo.write({".nuke/2027-a/run.db": ""})
+    assert offered("-C", repo.root, *command.split(), "") == ["2027-a"]

@@ -2,12 +2,13 @@
 
 import click
 
+from nuke_tui.cli.completion import run_names
 from nuke_tui.cli.options import repository_option, root_of, run_and_findings
 from nuke_tui.cli.output import say
 
 
 @click.command(short_help="Record a person's decision on findings.")
-@click.argument("words", nargs=-1, required=True, metavar="[RUN] ID...")
+@click.argument("words", nargs=-1, required=True, metavar="[RUN] ID...", shell_complete=run_names)
 @click.option("--as", "kind", type=click.Choice(["wontfix", "false-positive"]), help="The decision.")
 @click.option("--why", metavar="TEXT", help="The reason, for whoever reads the ledger next.")
 @click.option("--reopen", is_flag=True, help="Take the decision back.")

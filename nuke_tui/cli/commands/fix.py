@@ -2,12 +2,13 @@
 
 import click
 
+from nuke_tui.cli.completion import run_names
 from nuke_tui.cli.options import SEVERITY, Common, root_of, run_and_findings, running_options
 from nuke_tui.cli.sandbox_option import no_sandbox_option
 
 
 @click.command(short_help="Fix a run's findings, on a branch.")
-@click.argument("words", nargs=-1, metavar="[RUN] [ID]...")
+@click.argument("words", nargs=-1, metavar="[RUN] [ID]...", shell_complete=run_names)
 @click.option("--floor", type=SEVERITY, default="medium", show_default=True, help="The least severity to fix.")
 @click.option("--max-fixes", type=click.IntRange(1), metavar="N", help="Take only the N that matter most.")
 @no_sandbox_option

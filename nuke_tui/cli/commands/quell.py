@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from nuke_tui.cli.commands.resume import resume
+from nuke_tui.cli.completion import run_names
 from nuke_tui.cli.options import SEVERITY, Common, root_of, running_options, working_folder
 from nuke_tui.cli.sandbox_option import no_sandbox_option
 
@@ -27,8 +28,13 @@ class _Quell(click.Command):
         return super().parse_args(ctx, given)
 
 
+def _runs_or_paths(context: click.Context, argument: click.Parameter, typed: str) -> list[Any]:
+    resuming = (context.params.get("words") or ())[:1] == ("resume",)
+    return (run_names if resuming else click.Path().shell_complete)(context, argument, typed)
+
+
 @click.command(cls=_Quell, params=[_ANSWERS], short_help="Review and fix a change until no finding is left.")
-@click.argument("words", nargs=-1, metavar="[refactor | resume [RUN]] [PATH]...")
+@click.argument("words", nargs=-1, metavar="[refactor | resume [RUN]] [PATH]...", shell_complete=_runs_or_paths)
 @click.option("--uncommitted", is_flag=True, help="The changes since HEAD.  [default]")
 @click.option("--base", metavar="REF", help="The changes since this branch left REF, uncommitted ones included.")
 @click.option("--commit", metavar="SHA", help="The changes of one commit.")

@@ -2,6 +2,7 @@
 
 import click
 
+from nuke_tui.cli.completion import run_names
 from nuke_tui.cli.options import Common, root_of, running_options
 
 
@@ -13,7 +14,7 @@ def _answers(_context: click.Context, _option: click.Parameter, given: tuple[str
 
 
 @click.command(short_help="Go on with a run from its last finished call.")
-@click.argument("name", required=False, metavar="[RUN]")
+@click.argument("name", required=False, metavar="[RUN]", shell_complete=run_names)
 @click.option("--answer", "answers", multiple=True, callback=_answers, metavar="ID=yes|no", help="Answer a question.")
 @click.option("--rounds", type=click.IntRange(1), metavar="N", help="A new round cap.")
 @click.option("--trust", is_flag=True, help="Use the endpoint and approvals of a run that was started elsewhere.")

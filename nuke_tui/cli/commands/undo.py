@@ -2,12 +2,13 @@
 
 import click
 
+from nuke_tui.cli.completion import run_names
 from nuke_tui.cli.options import repository_option, root_of
 from nuke_tui.cli.output import say
 
 
 @click.command(short_help="Take back what a quell applied.")
-@click.argument("name", required=False, metavar="[RUN]")
+@click.argument("name", required=False, metavar="[RUN]", shell_complete=run_names)
 @repository_option
 def undo(name: str | None) -> None:
     """Take back what RUN applied to your files, by default the latest quell that applied anything.

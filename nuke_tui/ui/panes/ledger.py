@@ -108,8 +108,7 @@ class Ledger(Rows):
             return "No findings, but the run did not finish: this is not a clean result."
         if state.plan.wave.seats and not coverage(state).read:
             return "No findings, but nothing was read."
-        read = state.plan.models or state.plan.wave.seats
-        return "No findings." if read else "The analyzers found nothing. No model read the code."
+        return "The analyzers found nothing. No model read the code." if state.analyzers_only else "No findings."
 
     def draw(self, key: str, width: int) -> Content:
         finding = self.session.state.findings[key]

@@ -36,9 +36,7 @@ class WavePane(Rows):
         for stage, seats in groupby(self._seats.values(), lambda seat: seat.stage):
             entries += [Heading(stage), *(seat.key for seat in seats)]
         self.empty = (
-            "No agent has started."
-            if self.session.state.plan.models or self._seats
-            else "No model: the analyzers work alone."
+            "No model: the analyzers work alone." if self.session.state.analyzers_only else "No agent has started."
         )
         grown = entries != self.entries
         self.fill(entries)

@@ -42,7 +42,7 @@ class ComparisonScreen(Page):
         (folder, state), rows = self._new, []
         if state.outcome is None or state.status in ("incomplete", "interrupted", "waiting"):
             rows.append(Row(line(f"{folder.name} did not finish: what is gone may only have gone unread.", WARN)))
-        elif self._old[1].plan.models and not state.plan.models:
+        elif state.analyzers_only and not self._old[1].analyzers_only:
             rows.append(Row(line(f"No model read the code in {folder.name}: what is gone may still be there.", WARN)))
         yield self._title_bar
         yield Sheet(rows, id="notice")

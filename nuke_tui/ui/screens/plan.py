@@ -84,16 +84,19 @@ class PlanScreen(Page):
         self.run_worker(partial(self._prepare, launch), group="plan", exclusive=True)  # type: ignore[arg-type]
 
     async def _prepare(self, launch: "Launch") -> None:
-        from nuke_tui.agents.gateway import gateway
+        from nuke_tui.wiring.warming import warm_before_planning, warm_for
+
+        def prepare() -> "Prepared":
+            warm_before_planning(launch.root, launch.request, load_settings(launch.flags))
+            return launch.prepare()
 
         try:
-            prepared = await abandonable(launch.prepare)
+            prepared = await abandonable(prepare)
         except (NukeError, OSError) as error:
             self._refuse(error)
             return
         plan, self._prepared = prepared.plan, prepared
-        if plan.models:
-            gateway()
+        warm_for(plan)
         subject = joined([line(launch.workflow, "bold"), line(plan.mode), line(plan.scope)], " · ")
         self._title_bar.show(subject, text("nothing is spent yet", MUTED))
         why = [Row(), Row(text(f"It waits for you because {plan.confirm}.", WARN))] if plan.confirm else []
