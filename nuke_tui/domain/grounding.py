@@ -17,23 +17,27 @@ def occurrences(text: str, content: str) -> int:
     return _squeezed(content).count(_squeezed(text)) if text.strip() else 0
 
 
-def locate(quote: str, lines: Sequence[str], near: int) -> tuple[int, int] | None:
-    """The first and last line of the quote, or None. White space does not count; of several, the nearest wins."""
+def places(quote: str, lines: Sequence[str], near: int) -> list[tuple[int, int]]:
+    """The first and last line of each place that holds the quote, likeliest first. White space does not count."""
     squeezed = [_squeezed(line) for line in lines]
     content, ends = "".join(squeezed), list(accumulate(map(len, squeezed)))
     for wanted in (_squeezed(quote), _squeezed(_MARK.sub("", quote))):
-        places = [
+        found = [
             (bisect_right(ends, match.start()) + 1, bisect_right(ends, match.end() - 1) + 1)
             for match in (re.finditer(re.escape(wanted), content) if wanted else ())
         ]
-        if places:
+        if found:
             # A line that is the quote beats one that only contains it, unless the author pointed at the latter.
-            return min(
-                places,
+            return sorted(
+                found,
                 key=lambda place: (
                     not place[0] <= near <= place[1],
                     "".join(squeezed[place[0] - 1 : place[1]]) != wanted,
                     abs(place[0] - near),
                 ),
             )
-    return None
+    return []
+
+
+def locate(quote: str, lines: Sequence[str], near: int) -> tuple[int, int] | None:
+    return next(iter(places(quote, lines, near)), None)

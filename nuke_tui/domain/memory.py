@@ -1,5 +1,7 @@
 """What one audit leaves for the next."""
 
+from collections.abc import Iterable, Mapping
+
 from pydantic import ConfigDict
 
 from nuke_tui.domain.duplicates import likeness
@@ -7,6 +9,8 @@ from nuke_tui.domain.findings import Decision, Disposition, Finding, Severity
 from nuke_tui.domain.record import Record
 from nuke_tui.domain.spec import Task
 from nuke_tui.domain.text import digest
+
+_RECENT_VERSIONS = 6
 
 
 class PastReading(Record):
@@ -32,11 +36,41 @@ class Entry(Record):
     """The hash of the files that it cites."""
     where: str
     """The scope and base of that audit."""
+    packs: list[str] = []
+    """The hashes of that audit's packs that it may have come from."""
     present: bool = True
     """Whether the latest audit of its place held it."""
     settled: bool = False
     """Whether the rounds that follow up on a finding were run."""
     task: Task | None = None
+    before: "list[Entry]" = []
+    """As other audits left it, latest first. Their readings are still reused, so it must be known in their code."""
+
+    @property
+    def versions(self) -> "list[Entry]":
+        return [self, *self.before]
+
+    def after(self, earlier: "Entry") -> "Entry":
+        """With the recent versions of `earlier`, and each older one that tells something that no later one does."""
+        kept, told = [self], {self._gist}
+        for version in earlier.versions:
+            replaced = any((one.files, one.where) == (version.files, version.where) for one in kept)
+            if not replaced and (len(kept) <= _RECENT_VERSIONS or version._gist not in told):
+                kept.append(version.model_copy(update={"before": []}))
+                told.add(version._gist)
+        return self.model_copy(update={"before": kept[1:]})
+
+    @property
+    def _gist(self) -> tuple[str, ...]:
+        finding = self.finding
+        return finding.verdict, finding.path, finding.symbol, *(site.quote for site in finding.sites)
+
+    def renamed(self, paths: Mapping[str, str]) -> "Entry":
+        """With its latest version's files under their new names."""
+        if paths.keys().isdisjoint(self.finding.paths):
+            return self
+        sites = [site.model_copy(update={"path": paths.get(site.path, site.path)}) for site in self.finding.sites]
+        return self.model_copy(update={"finding": self.finding.model_copy(update={"sites": sites}), "task": None})
 
 
 class Dismissal(Record):
@@ -74,5 +108,12 @@ class Dismissal(Record):
         here = (finding.path, finding.symbol, finding.code, finding.sites[0].quote.split())
         if here != (self.path, self.symbol, self.code, self.quote.split()):
             return False
-        reworded = finding.lens == self.lens and self.severity.at_least(finding.severity)
-        return reworded or likeness(finding.title, self.title) > 0.8
+        return self._names(finding) or (finding.lens == self.lens and self.severity.at_least(finding.severity))
+
+    def among(self, findings: Iterable[Finding]) -> list[Finding]:
+        """Those that it is about. While the dismissed report is there itself, others of its line are other faults."""
+        covered = list(filter(self.covers, findings))
+        return [one for one in covered if one.title == self.title] or list(filter(self._names, covered)) or covered
+
+    def _names(self, finding: Finding) -> bool:
+        return likeness(finding.title, self.title) > 0.8

@@ -11,3 +11,5 @@ class Proof(Record):
     filename: str = ""
     script: str = ""
     output: str = ""
+    tried: bool = True
+    """False when no prover was asked, so that a later audit does not take it for an answer."""

@@ -4,14 +4,15 @@ from typing import Any
 
 from nuke_tui.domain.duplicates import fingerprint
 from nuke_tui.domain.findings import Candidate, Site
-from nuke_tui.domain.text import digest
+from nuke_tui.domain.text import MASK, digest, lines_of
 from nuke_tui.engine.survey import Ground
 from nuke_tui.repo.symbols import enclosing
 
 _MARGIN = 3
+_MASKED_DIGITS = 3
 
 
-def symbol_at(ground: Ground, candidate: Candidate) -> str:
+def symbol_at(ground: Ground, candidate: Candidate | Site) -> str:
     """Blocking. The innermost symbol that holds the fault."""
     around = enclosing(ground.source.symbols(candidate.path), candidate.line)
     return around[-1].name if around else ""
@@ -21,7 +22,13 @@ def cited_code(ground: Ground, site: Site) -> str:
     """Blocking. A hash of the innermost symbol around the site, or else of a few lines. Moving it changes nothing."""
     around = enclosing(ground.source.symbols(site.path), site.line)
     start, end = (around[-1].start, around[-1].end) if around else (site.line - _MARGIN, site.line + _MARGIN)
-    return digest(*"\n".join(ground.source.lines(site.path)[max(0, start - 1) : end]).split())[:16]
+    cited = slice(max(0, start - 1), end)
+    code = "\n".join(ground.source.lines(site.path)[cited])
+    if MASK in code:
+        # Enough of the real text to tell a dummy from the key that replaced it, and too little to guess either by.
+        real = lines_of(ground.source.tree.optional_text(site.path) or "")[cited]
+        code += " " + digest(*"\n".join(real).split())[:_MASKED_DIGITS]
+    return digest(*code.split())[:16]
 
 
 def is_older(ground: Ground, candidate: Candidate) -> bool:

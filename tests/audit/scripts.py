@@ -46,3 +46,11 @@ def files_in(request):
 
 def ledger(result, *fields):
     return sorted(tuple(entry[name] for name in fields) for entry in result.json["findings"])
+
+
+def finds(*findings):
+    return lambda request: {"findings": [f for f in findings if f["sites"][0]["quote"] in request.text]}
+
+
+def edit(repo, old, new, path="pkg0/m0.py"):
+    repo.write({path: (repo.root / path).read_text().replace(old, new)})

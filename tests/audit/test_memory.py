@@ -1,32 +1,13 @@
 import pytest
 
-from tests.audit.scripts import fault, files_in, ledger, module, modules
+from tests.audit.scripts import edit, fault, files_in, finds, ledger, module, modules
 from tests.support.endpoint import call, error, verdicts
-
-FILE = "pkg0/m0.py"
 
 
 @pytest.fixture
 def repo(empty_repo, config):
     config("pack_lines = 20")
     return empty_repo.commit(modules(8, 8))
-
-
-@pytest.fixture
-def audit(repo, endpoint):
-    def run(*words, mode="micro"):
-        endpoint.requests.clear()
-        return repo.run("audit", mode, "--json", *words, *endpoint.flags())
-
-    return run
-
-
-def finds(*findings):
-    return lambda request: {"findings": [f for f in findings if f["sites"][0]["quote"] in request.text]}
-
-
-def edit(repo, old, new, path=FILE):
-    repo.write({path: (repo.root / path).read_text().replace(old, new)})
 
 
 def read_files(endpoint):

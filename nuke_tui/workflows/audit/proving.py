@@ -84,8 +84,11 @@ class Proving:
                 await together(self._prove(finding, rank, shop, copy) for rank, finding in enumerate(due))
         except (DeclinedError, EnvironmentFaultError) as error:
             for finding in self._due():
-                self.run.emit(ProofRun(key=finding.key, proof=Proof(result="not provable here", why=str(error))))
+                self._pass_over(finding, str(error))
         return f"{counted(len(self._errors), 'proof')} not finished: {self._errors[0]}" if self._errors else None
+
+    def _pass_over(self, finding: Finding, why: str) -> None:
+        self.run.emit(ProofRun(key=finding.key, proof=Proof(result="not provable here", why=why, tried=False)))
 
     async def _prove(self, finding: Finding, rank: int, shop: Workshop, copy: Tree) -> None:
         run, tier = self.run, Mode(self.run.state.plan.mode).rules.skeptic
@@ -94,8 +97,7 @@ class Proving:
         audited = self.ground.survey.terrain.hashes.get(finding.path)
         text = await asyncio.to_thread(copy.optional_text, finding.path)
         if audited and audited != digest(text or ""):
-            why = f"{finding.path} has changed since the audit"
-            run.emit(ProofRun(key=finding.key, proof=Proof(result="not provable here", why=why)))
+            self._pass_over(finding, f"{finding.path} has changed since the audit")
             return
         try:
             proof = await run.crew.ask(await self._job(name, finding, rank, shop, str(copy.revision)))

@@ -3,23 +3,19 @@
 import asyncio
 from collections.abc import Iterable
 
-from nuke_tui.domain.duplicates import identity
 from nuke_tui.domain.events.ledger import CandidatesFiled, Decided
-from nuke_tui.domain.findings import Finding, Site, Verdict, numbered
-from nuke_tui.domain.grounding import locate
+from nuke_tui.domain.events.reserving import IdsReserved
+from nuke_tui.domain.findings import Finding, Verdict, numbered
 from nuke_tui.domain.memory import Dismissal, Entry, Settlement
 from nuke_tui.domain.plan import Plan
 from nuke_tui.domain.record import Record
 from nuke_tui.domain.spec import Task
-from nuke_tui.domain.text import digest, lines_of
-from nuke_tui.engine.placing import in_scope, placement
 from nuke_tui.engine.run import Run
-from nuke_tui.engine.survey import Ground
-from nuke_tui.repo.source import aside
+from nuke_tui.engine.survey import Ground, analysis_of
+from nuke_tui.repo.analyzers import Analysis
+from nuke_tui.workflows.audit.carrying import Carrier
+from nuke_tui.workflows.audit.moves import renames
 from nuke_tui.workflows.audit.reuse import Past, hasher, read_past, recallable, settlement_key
-
-_OUT_OF_SCOPE = 4
-_UNJUDGED = {"verdict": Verdict.UNJUDGED, "judge": "", "reason": "", "failed_question": None, "proof": None}
 
 
 class Recall(Record):
@@ -34,14 +30,8 @@ class Recall(Record):
     """The uids of the entries that the latest audit of their place held."""
     tasks: list[Task] = []
     dismissals: list[Dismissal] = []
-
-
-def where(plan: Plan) -> str:
-    return f"{plan.scope}@{plan.base or ''}"
-
-
-def files_hash(ground: Ground, finding: Finding) -> str:
-    return digest(*(ground.source.texts.get(path, "") for path in finding.paths))
+    renamed: dict[str, str] = {}
+    """The new path of each remembered file that has one."""
 
 
 async def recall(run: Run, ground: Ground, fresh: bool) -> Recall:
@@ -53,81 +43,62 @@ async def recall(run: Run, ground: Ground, fresh: bool) -> Recall:
         run.note(past.trouble)
     # A person's own decision comes after the team's, and so wins.
     dismissals = list({one.subject: one for one in (*ground.survey.dismissals, *past.dismissals.values())}.values())
+    known = {uid: entry.finding for uid, entry in past.entries.items() if entry.present}
+    renamed = await asyncio.to_thread(renames, ground, [*known.values(), *dismissals])
     result = Recall(
         first=not (past.entries or past.readings),
-        dismissals=dismissals,
-        known=[uid for uid, entry in past.entries.items() if entry.present],
+        dismissals=[one.model_copy(update={"path": renamed.get(one.path, one.path)}) for one in dismissals],
+        known=list(known),
+        renamed=renamed,
     )
     if plan.models and not fresh:
-        nearby = [
-            e for e in past.entries.values() if e.where == where(plan) or any(map(ground.spans_of, e.finding.paths))
-        ]
-        await ground.source.load(path for entry in nearby for path in entry.finding.paths)
-        findings, result = await asyncio.to_thread(_take_over, plan, ground, past, nearby, result)
-        run.emit(CandidatesFiled(round=0, findings=findings))
+        result = await _take_over(run, ground, past, result)
     run.steps.put("recall", result)
     return result
 
 
-def _take_over(
-    plan: Plan, ground: Ground, past: Past, entries: list[Entry], recalled: Recall
-) -> tuple[list[Finding], Recall]:
-    readings = recallable(plan, past, hasher(ground.survey.terrain.hashes, ground.source.tree))
+async def _take_over(run: Run, ground: Ground, past: Past, recalled: Recall) -> Recall:
+    plan = run.state.plan
+    carrier = Carrier(plan, ground, recalled.dismissals)
+    entries = list(filter(carrier.concerns, (entry.renamed(recalled.renamed) for entry in past.entries.values())))
+    await ground.source.load(path for entry in entries for one in entry.versions for path in one.finding.paths)
+    # Otherwise the analyzers run later, beside recon.
+    analysis = await analysis_of(run, ground) if any(entry.finding.by_analyzer for entry in entries) else Analysis()
+    found = await asyncio.to_thread(carrier.carry, entries, analysis)
+    readings = await asyncio.to_thread(recallable, plan, past, hasher(ground.survey.terrain.hashes, ground.source.tree))
+
+    findings = _renumbered(finding for _, finding in found)
+    run.emit(CandidatesFiled(round=0, findings=findings))
+    run.emit(
+        IdsReserved(ids=[e.finding.id for e in entries if e.present and e.finding.verdict is not Verdict.UNJUDGED])
+    )
+    pairs = [(entry, finding) for (entry, _), finding in zip(found, findings, strict=True)]
+    carried = {finding.key: entry.uid for entry, finding in pairs}
+    update = {"readings": readings, "settled": _settled(plan, past, readings), "carried": carried}
+    return recalled.model_copy(update=update | {"tasks": _tasks(pairs)})
+
+
+def _settled(plan: Plan, past: Past, readings: list[tuple[str, str]]) -> dict[str, Settlement]:
     done = set(readings)
     changed = {pack for seat in plan.wave.seats for pack in seat.packs if (seat.name, pack) not in done}
-    settled = {
+    return {
         pack.id: settlement
         for pack in plan.wave.packs
         if pack.id not in changed and (settlement := past.settlements.get(settlement_key(plan, pack.id)))
         if settlement.converged or settlement.round_cap >= plan.round_cap
     }
 
-    found: dict[object, tuple[Entry, Finding]] = {}
-    for entry in sorted(entries, key=lambda entry: not entry.present):
-        if finding := _here_and_now(plan, ground, entry, recalled.dismissals):
-            found.setdefault(identity(finding), (entry, finding))
-    findings, carried, tasks = _renumbered([finding for _, finding in found.values()]), {}, []
-    unchanged = {}
-    for (entry, _), finding in zip(found.values(), findings, strict=True):
-        carried[finding.key] = entry.uid
-        if finding.id == entry.finding.id and finding.verdict is Verdict.CONFIRMED:
-            unchanged[finding.id] = entry.task
+
+def _tasks(carried: list[tuple[Entry, Finding]]) -> list[Task]:
+    """Those whose findings are all still confirmed, under the same ids."""
+    unchanged = {
+        f.id: entry.task for entry, f in carried if f.id == entry.finding.id and f.verdict is Verdict.CONFIRMED
+    }
+    tasks: list[Task] = []
     for task in unchanged.values():
         if task and task not in tasks and all(unchanged.get(name) == task for name in task.findings):
             tasks.append(task)
-    update = {"readings": readings, "settled": settled, "carried": carried, "tasks": tasks}
-    return findings, recalled.model_copy(update=update)
-
-
-def _here_and_now(plan: Plan, ground: Ground, entry: Entry, dismissals: list[Dismissal]) -> Finding | None:
-    """The entry's finding in today's code, with its verdict if that still holds. None when the code has gone."""
-    old, same_scope = entry.finding, entry.where == where(plan)
-    sites = [_site_now(ground, site, same_scope and entry.files == files_hash(ground, old)) for site in old.sites]
-    if sites[0] is None:
-        return None
-    kept = {"sites": list(filter(None, sites)), "older": old.older if same_scope else None}
-    finding = old.model_copy(update=kept | {"decision": None, "labels": [], "round": 0 if entry.settled else 1})
-    finding = finding.model_copy(update=placement(ground, finding))
-    # A short quote can turn up again in other code, which the finding was never about.
-    if finding.symbol != old.symbol or not (same_scope or in_scope(ground, finding)):
-        return None
-    if old.verdict is Verdict.REJECTED:
-        holds = finding.code == old.code and None not in sites and (same_scope or old.failed_question != _OUT_OF_SCOPE)
-    else:
-        # A fault can be cured anywhere in its files, so any edit there is a reason to ask again.
-        holds = entry.files == files_hash(ground, finding) or any(one.covers(finding) for one in dismissals)
-    return finding if holds and old.judge else finding.model_copy(update=_UNJUDGED)
-
-
-def _site_now(ground: Ground, site: Site, same_change: bool) -> Site | None:
-    texts = ground.source.texts
-    if site.path not in texts:
-        return None
-    if place := locate(site.quote, ground.source.lines(site.path), site.line):
-        return site.model_copy(update={"line": place[0]})
-    # A site may be a line that the change under review removed. It stays one while that change is the same.
-    base = lines_of(texts.get(aside("base", site.path), ""))
-    return site if same_change and locate(site.quote, base, site.line) else None
+    return tasks
 
 
 def _renumbered(findings: Iterable[Finding]) -> list[Finding]:
@@ -149,11 +120,11 @@ def _renumbered(findings: Iterable[Finding]) -> list[Finding]:
 
 def apply_dismissals(run: Run, recalled: Recall) -> None:
     """Give earlier decisions to the findings that they cover, once: a person may take one back in this run."""
-    by_path: dict[str, list[Dismissal]] = {}
-    for dismissal in reversed(recalled.dismissals):
-        by_path.setdefault(dismissal.path, []).append(dismissal)
-    for finding in list(run.state.findings.values()):
-        covering = [one for one in by_path.get(finding.path, ()) if one.covers(finding)]
-        if covering and finding.key not in run.state.decided:
-            exact = next((one for one in covering if one.title == finding.title), covering[0])
-            run.emit(Decided(key=finding.key, decision=exact.decision))
+    by_path: dict[str, list[Finding]] = {}
+    for finding in run.state.findings.values():
+        by_path.setdefault(finding.path, []).append(finding)
+    covered = [(one, f) for one in reversed(recalled.dismissals) for f in one.among(by_path.get(one.path, ()))]
+    # A decision on this very report comes before one on a report like it, and a later before an earlier.
+    for dismissal, finding in sorted(covered, key=lambda pair: pair[0].title != pair[1].title):
+        if finding.key not in run.state.decided:
+            run.emit(Decided(key=finding.key, decision=dismissal.decision))

@@ -21,7 +21,8 @@ from nuke_tui.engine.survey import Ground
 from nuke_tui.engine.waves import agent_id
 from nuke_tui.store.folders import home
 from nuke_tui.store.memory import MEMORY, open_memory
-from nuke_tui.workflows.audit.recall import Recall, files_hash, where
+from nuke_tui.workflows.audit.carrying import files_hash, where
+from nuke_tui.workflows.audit.recall import Recall
 from nuke_tui.workflows.audit.reuse import hasher, read_past, reading_key, settlement_key
 
 
@@ -42,6 +43,9 @@ async def remember(
     converged = outcome.status is Status.CONVERGED or bool(last and (last.dry or 0) >= state.dry_target)
     ended = whole and (converged or len(state.trail) >= state.round_cap)
     entries = await asyncio.to_thread(_entries, state, ground, uids, past.entries, tasks, converged)
+    if not whole:
+        # Or the next audit would call a finding old that no finished audit has ever shown.
+        entries = {uid: e.model_copy(update={"present": uid in recalled.known}) for uid, e in entries.items()}
     readings = await asyncio.to_thread(_readings, run, state, ground)
     settlement = Settlement(run=state.name, converged=converged, round_cap=state.round_cap)
     packs = {pack.id: settlement_key(plan, pack.id) for pack in plan.wave.packs if pack.id not in recalled.settled}
@@ -63,7 +67,7 @@ async def remember(
 def _uids(state: State, recalled: Recall, entries: dict[str, Entry]) -> dict[str, str]:
     """For each finding's key, the entry that it continues, or a new one."""
     taken = set(recalled.carried.values())
-    others = [entry for uid, entry in entries.items() if uid not in taken]
+    others = [entry.renamed(recalled.renamed) for uid, entry in entries.items() if uid not in taken]
     found = [finding for key, finding in state.findings.items() if key not in recalled.carried]
     pairs = pair_up([entry.finding for entry in others], found)
     return recalled.carried | {
@@ -75,6 +79,8 @@ def _looked_at(state: State, ground: Ground, entry: Entry) -> bool:
     """Whether this audit would have held the entry, were it still there."""
     plan, finding = state.plan, entry.finding
     if not plan.models and not finding.by_analyzer:
+        return False
+    if finding.by_analyzer and entry.where != where(plan) and not set(finding.paths) <= plan.files.keys():
         return False
     whole_file = not ground.survey.changes and finding.path in plan.files
     return entry.where == where(plan) or whole_file or in_scope(ground, finding)
@@ -95,19 +101,27 @@ def _entries(
     state: State, ground: Ground, uids: dict[str, str], earlier: dict[str, Entry], tasks: list[Task], converged: bool
 ) -> dict[str, Entry]:
     task_of = {name: task for task in tasks for name in task.findings}
+    code = [pack for pack in state.plan.wave.packs if pack.kind == "code"]
+    packs_of: dict[str, list[str]] = {}
+    for pack in code:
+        for path in pack.paths:
+            packs_of.setdefault(path, []).append(state.plan.pack_hashes[pack.id])
 
     def entry(uid: str, finding: Finding) -> Entry:
         if not state.plan.models and uid in earlier:
             # An analyzer's word must not replace a skeptic's.
             return earlier[uid].model_copy(update={"present": True})
-        return Entry(
+        own = [pack for path in finding.paths for pack in packs_of.get(path, ())]
+        now = Entry(
             uid=uid,
             finding=finding,
             files=files_hash(ground, finding),
             where=where(state.plan),
+            packs=own or [state.plan.pack_hashes[pack.id] for pack in code],
             settled=converged or finding.round == 0,
             task=task_of.get(finding.id),
         )
+        return now.after(earlier[uid]) if uid in earlier else now
 
     return {uid: entry(uid, state.findings[key]) for key, uid in uids.items()}
 

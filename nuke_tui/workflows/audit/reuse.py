@@ -58,6 +58,8 @@ def pack_hashes(preflight: Preflight, wave: Wave, model: str) -> dict[str, str]:
             text, change = scope.texts[path], scope.changes.get(path)
             whole = pack.kind == "outline" or size == len(text)
             found += [path, preflight.terrain.hashes[path] if whole else "\n".join(lines_of(text)[start - 1 : end])]
+            # An import that no longer leads anywhere is a change to the importer, though its text is the same.
+            found += sorted(preflight.terrain.graph.get(path, ()))
             found += [change.status, scope.old_texts.get(path, "")] if change else []
         return found
 
