@@ -135,3 +135,34 @@ def test_a_dismissal_of_a_secret_lapses_when_only_the_value_changes(repo):
     edit(repo, one, other, "keys.py")
 
     assert repo.run(*gate).code == 1
+
+
+def test_deleting_a_file_does_not_make_its_faults_the_changes(repo, audit, endpoint):
+    endpoint.on("auditor", finds(fault(0)))
+    audit()
+    endpoint.on("auditor", None)
+    repo.git("rm", "-q", FILE)
+
+    result = audit("changed", "--fail-on", "high", "--new-only")
+
+    assert (result.code, result.json["findings"]) == (0, [])
+
+
+def test_a_minor_finding_that_turns_serious_is_new(repo, audit, endpoint):
+    endpoint.on("auditor", finds(fault(0, severity="low")))
+    audit()
+    endpoint.on("auditor", finds(fault(0)))
+    edit(repo, "'m0:4'", "'now it matters'")
+
+    assert audit("--fail-on", "high", "--new-only").code == 1
+
+
+def test_a_finding_keeps_its_id_through_an_audit_that_could_not_judge_it(repo, audit, endpoint):
+    endpoint.on("auditor", finds(fault(0), fault(1)))
+    audit()
+    edit(repo, "'m0:4'", "'other'")
+    endpoint.on("skeptic", error(400))
+    audit()
+    endpoint.on("skeptic", None)
+
+    assert ledger(audit(), "id", "path") == [("F-001", FILE), ("F-002", "pkg0/m1.py")]

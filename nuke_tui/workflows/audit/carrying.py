@@ -8,6 +8,7 @@ from nuke_tui.domain.duplicates import identity
 from nuke_tui.domain.findings import Disposition, Finding, Site, Verdict
 from nuke_tui.domain.grounding import locate
 from nuke_tui.domain.memory import Dismissal, Entry
+from nuke_tui.domain.modes import Mode
 from nuke_tui.domain.plan import Plan
 from nuke_tui.domain.text import digest, lines_of
 from nuke_tui.engine.placing import in_scope, placement
@@ -87,7 +88,9 @@ class Carrier:
         }
         finding = old.model_copy(update=kept | {"decision": None, "labels": [], "round": 0 if version.settled else 1})
         finding = finding.model_copy(update=placement(ground, finding))
-        return finding if own or in_scope(ground, finding) else None
+        # A file that the change deletes is in scope with its last text, but takes its old faults with it.
+        deleted = (change := ground.survey.changes.get(finding.path)) and change.status == "deleted"
+        return finding if own or (in_scope(ground, finding) and not deleted) else None
 
     def _in_base(self, site: Site) -> bool:
         return bool(locate(site.quote, lines_of(self.ground.source.texts.get(aside("base", site.path), "")), site.line))
@@ -95,7 +98,9 @@ class Carrier:
     def _holds(self, version: Entry, finding: Finding, own: Entry | None, overturned: bool) -> bool:
         old, same_files = version.finding, version.files == files_hash(self.ground, finding)
         if not old.judge:
-            return False
+            # Where no skeptic sees minor entries, one stays in the ledger, so that auditors are told of it.
+            unchecked = not (old.severity.serious or Mode(self.plan.mode).rules.minor_skeptic)
+            return unchecked and old.verdict is Verdict.UNVERIFIED
         if old.verdict is Verdict.REJECTED:
             same_code = finding.code == old.code and len(finding.sites) == len(old.sites)
             # What cured a confirmed fault may stand anywhere in its files, and may have been taken out again.

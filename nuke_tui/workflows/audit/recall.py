@@ -104,11 +104,11 @@ def _tasks(carried: list[tuple[Entry, Finding]]) -> list[Task]:
 def _renumbered(findings: Iterable[Finding]) -> list[Finding]:
     """Each keeps the id that people know it by, unless another scope's audit gave the same to a different one."""
     findings = list(findings)
-    highest = max((int(finding.id[2:]) for finding in findings), default=0)
+    highest = max((int(name[2:]) for finding in findings for name in (finding.id, finding.was) if name), default=0)
     taken: set[str] = set()
     result = []
     for number, finding in enumerate(findings, 1):
-        key, name = numbered("C", number), finding.id
+        key, name = numbered("C", number), finding.id if finding.id != finding.key else finding.was or finding.id
         if name in taken:
             name = numbered(name[0], highest := highest + 1)
         taken.add(name)

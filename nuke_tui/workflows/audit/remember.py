@@ -92,7 +92,13 @@ def _compare(run: Run, recalled: Recall, uids: dict[str, str], entries: dict[str
     if recalled.first:
         return
     now = run.state.findings
-    run.emit(Labelled(labels={f.key: [PERSISTING if uids[f.key] in stood else NEW] for f in standing(now.values())}))
+
+    def label(finding: Finding) -> str:
+        before = stood.get(uids[finding.key])
+        # A minor entry stops no one, so a gate must hear of it when it turns serious.
+        return PERSISTING if before and (before.severity.serious or not finding.severity.serious) else NEW
+
+    run.emit(Labelled(labels={finding.key: [label(finding)] for finding in standing(now.values())}))
     cured = [uids[key] for key, finding in now.items() if finding.verdict is Verdict.REJECTED]
     run.emit(FindingsGone(findings=[stood[uid] for uid in (*(e.uid for e in absent), *cured) if uid in stood]))
 
