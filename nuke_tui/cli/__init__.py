@@ -1,5 +1,6 @@
 """The command line. Each command parses its arguments and only then imports what it needs."""
 
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -25,7 +26,7 @@ def nuke_tui(context: click.Context) -> int | None:
     """
     if context.invoked_subcommand:
         return None
-    from nuke_tui.cli.running import open_home
+    from nuke_tui.cli.screen import open_home
 
     return open_home(root_of(), context)
 
@@ -49,4 +50,6 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> NoReturn:
+    # By default, imports and large ledgers spend a third of their time looking for cycles that they do not have.
+    gc.set_threshold(20_000, 2, 20)
     sys.exit(run(sys.argv[1:]))

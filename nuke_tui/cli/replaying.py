@@ -27,7 +27,7 @@ def replay(seconds: int, headless: bool) -> None:
             pointers = (f"{stage.folder.name}/", f"nuke-tui fix {state.name}", f"nuke-tui resume {state.name}")
             say("\n".join(line for line in hand_off if not any(pointer in line for pointer in pointers)))
         else:
-            from nuke_tui.cli.running import watch_run
+            from nuke_tui.cli.screen import watch_run
 
             watch_run(stage.root, stage.folder, label="RECORDING", meanwhile=stage.play)
     say(f"\n{_NEXT}")

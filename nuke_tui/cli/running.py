@@ -1,4 +1,4 @@
-"""Carrying out a run on the screen or headless, and printing its result."""
+"""Carrying out a run on the screen or headless."""
 
 import asyncio
 import signal
@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import click
-
-from nuke_tui.cli.options import Common, on_a_terminal
+from nuke_tui.cli.options import Common
 from nuke_tui.cli.output import say, say_json
+from nuke_tui.cli.results import print_result
+from nuke_tui.cli.screen import on_screen
 from nuke_tui.domain.outcome import Exit, Outcome, Status
 from nuke_tui.domain.state import State
 from nuke_tui.domain.summary import document
@@ -18,22 +18,10 @@ from nuke_tui.store import folders
 from nuke_tui.store.log import EventLog
 from nuke_tui.ui.headless import plan_text, progress
 from nuke_tui.wiring.past import read_state
-from nuke_tui.workflows import reports
 
 if TYPE_CHECKING:
     from nuke_tui.engine.run import Run
-    from nuke_tui.ui.app import NukeApp, Opening
     from nuke_tui.wiring.launch import Launch
-
-
-def print_result(state: State, folder: Path, root: Path, as_json: bool) -> int:
-    run_dir = folders.shown(folder, root)
-    if as_json:
-        say_json(document(state, run_dir))
-    else:
-        # From a subfolder, a path that is relative to the root would lead nowhere.
-        say(reports(state.workflow).hand_off(state, run_dir if Path.cwd() == root else str(folder)))
-    return state.outcome.exit_code if state.outcome else Exit.INTERRUPTED
 
 
 def show_plan(launch: "Launch", common: Common) -> int:
@@ -48,7 +36,7 @@ def show_plan(launch: "Launch", common: Common) -> int:
 
 def start(launch: "Launch", common: Common) -> int:
     if not common.headless:
-        return _on_screen(launch.root, lambda app: app.show_plan(launch, ask=False), flags=common.flags)
+        return on_screen(launch.root, lambda app: app.show_plan(launch, ask=False), flags=common.flags)
     from nuke_tui.settings.files import load_settings
     from nuke_tui.wiring.warming import warm_before_planning
 
@@ -77,7 +65,7 @@ def resume_run(root: Path, name: str | None, common: Common, workflow: str | Non
         return print_result(state, folder, root, common.as_json)
     resumption = Resumption(root=root, folder=folder, flags=common.flags, yes=common.yes, **changes)
     if not common.headless:
-        return _on_screen(root, lambda app: app.resume(resumption), flags=common.flags)
+        return on_screen(root, lambda app: app.resume(resumption), flags=common.flags)
     return _headless(lambda: resumption.open(attended=False), common)
 
 
@@ -86,54 +74,6 @@ async def _republish(folder: Path) -> None:
 
     async with await EventLog.open(folder) as log:
         await republish(log)
-
-
-def open_home(root: Path, context: click.Context) -> int:
-    if on_a_terminal():
-        return _on_screen(root, lambda app: app.show_home())
-    say(context.get_help())
-    return Exit.OK
-
-
-def watch_run(
-    root: Path,
-    folder: Path,
-    *,
-    finding: str | None = None,
-    label: str = "",
-    meanwhile: Callable[[], Awaitable[None]] | None = None,
-) -> int:
-    """Open a run, past or live, at the finding with this key. `meanwhile` runs beside the screen until it closes."""
-
-    async def opening(app: "NukeApp") -> None:
-        if meanwhile:
-            app.attempt(meanwhile())
-        await app.show_run(folder, finding)
-
-    return _on_screen(root, opening, label=label)
-
-
-def _on_screen(root: Path, opening: "Opening", **options: Any) -> int:
-    from nuke_tui.ui.app import NukeApp
-
-    app = NukeApp(root, opening, **options)
-
-    async def sit() -> None:
-        try:
-            await app.run_async()
-        finally:
-            await app.close_sessions()
-
-    asyncio.run(sit())
-    if app.failure:
-        raise app.failure
-    if session := app.driven:
-        code = print_result(session.state, session.folder, root, as_json=False)
-        return code or (Exit.INCOMPLETE if app.return_code else Exit.OK)
-    if app.unstarted is not None:
-        say("No run was started, and nothing was spent.", aside=True)
-        return app.unstarted
-    return app.return_code or Exit.OK
 
 
 def _headless(opener: Callable[[], Awaitable["Run"]], common: Common) -> int:

@@ -162,7 +162,11 @@ class State(Part):
         return [finding for finding in self.findings.values() if finding.verdict is verdict]
 
     def tally(self, number: int) -> Tally:
-        judged = [finding for finding in self.findings.values() if finding.round == number and finding.judge]
+        judged = [
+            finding
+            for finding in self.findings.values()
+            if finding.round == number and finding.judge and not finding.duplicate
+        ]
         return Tally(
             serious=[f for f in judged if f.verdict is Verdict.CONFIRMED and f.severity.serious and f.open],
             judged=len(judged),

@@ -32,11 +32,13 @@ def background(state: State, ground: Ground) -> dict[str, Any]:
 
 
 def digest_for(state: State, paths: Collection[str], limit: int) -> str:
-    """One line for each judged entry that cites one of these files."""
+    """One line for each judged entry that cites one of these files, unless it repeats another."""
     entries = (
         finding.digest_line
         for finding in state.findings.values()
-        if finding.verdict is not Verdict.UNJUDGED and any(site.path in paths for site in finding.sites)
+        if finding.verdict is not Verdict.UNJUDGED
+        and not finding.duplicate
+        and any(site.path in paths for site in finding.sites)
     )
     return within(entries, limit)
 

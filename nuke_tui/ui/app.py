@@ -1,4 +1,4 @@
-"""The app. It holds the open runs and switches screens; the screens do the rest."""
+"""The app. It holds the open runs and switches screens; the screens do the rest, and are imported when first shown."""
 
 import asyncio
 import os
@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Any
 from textual import events
 from textual.app import App
 from textual.binding import Binding
+from textual.cache import LRUCache
 from textual.screen import Screen
+from textual.strip import Strip
 
 from nuke_tui.domain.errors import NukeError
-from nuke_tui.domain.events import Event
-from nuke_tui.domain.events.run import QuestionAnswered, QuestionAsked, RunEnded
 from nuke_tui.domain.outcome import Exit
 from nuke_tui.domain.text import plain
 from nuke_tui.settings.files import load_settings, save_settings
@@ -26,13 +26,12 @@ from nuke_tui.ui import themes
 from nuke_tui.ui.actions import check_keymap, keys_of
 from nuke_tui.ui.dialogs.simple import Confirm
 from nuke_tui.ui.palette import ActionCommands
-from nuke_tui.ui.screens.home import HomeScreen
-from nuke_tui.ui.screens.plan import PlanScreen
-from nuke_tui.ui.screens.run import WIDE, RunScreen
-from nuke_tui.ui.session import Session
+from nuke_tui.ui.screens.base import WIDE
 from nuke_tui.ui.terminal import Terminal, title_sequence
 
 if TYPE_CHECKING:
+    from nuke_tui.domain.events import Event
+    from nuke_tui.ui.session import Session
     from nuke_tui.wiring.launch import Launch, Resumption
 
 Opening = Callable[["NukeApp"], Awaitable[object]]
@@ -64,6 +63,7 @@ class NukeApp(App[None]):
         self.unstarted: Exit | None = None
         """The exit code for as long as a run that the command line asked for has not begun."""
         self.last_key = 0.0
+        self.drawn_lines: LRUCache[object, Strip] = LRUCache(1000)
         self._opening = opening
         self.animation_level = "none"
         settings = load_settings()
@@ -132,33 +132,44 @@ class NukeApp(App[None]):
         self.run_worker(guarded())
 
     async def show_home(self) -> None:
+        from nuke_tui.ui.screens.home import HomeScreen
+
         await self._show(lambda screen: isinstance(screen, HomeScreen), HomeScreen)
 
     async def show_plan(self, launch: "Launch", *, ask: bool = True, then: str | None = None) -> None:
+        from nuke_tui.ui.screens.plan import PlanScreen
+
         self.unstarted = self.unstarted if ask else Exit.INTERRUPTED
         await self.push_screen(PlanScreen(launch, ask=ask, then=then))
 
     async def show_run(self, folder: Path, finding: str | None = None) -> None:
+        from nuke_tui.ui.screens.run import RunScreen
+        from nuke_tui.ui.session import Session
+
         session = self.sessions.get(folder) or self._keep(await Session.watch(self.root, folder))
         await self._show(partial(_shows, folder), lambda: RunScreen(session, finding))
 
-    async def drive(self, session: Session, *, instead_of: Screen[Any] | None = None) -> None:
+    async def drive(self, session: "Session", *, instead_of: Screen[Any] | None = None) -> None:
+        from nuke_tui.ui.screens.run import RunScreen
+
         self.driven = self._keep(session)
         await (self.switch_screen if self._uncover(instead_of) else self.push_screen)(RunScreen(session))
 
     async def resume(self, resumption: "Resumption") -> None:
+        from nuke_tui.ui.session import Session
+
         run = await resumption.open(attended=True)
         watched = self.sessions.get(run.folder)
         await self.drive(Session(self.root, run.log, run), instead_of=self._find(partial(_shows, run.folder)))
         if watched:
             await watched.close()
 
-    async def release(self, session: Session) -> None:
+    async def release(self, session: "Session") -> None:
         """Close a run that no screen shows any more, unless it is being driven."""
         if not session.run and self.sessions.get(session.folder) is session:
             await self.sessions.pop(session.folder).close()
 
-    def _keep(self, session: Session) -> Session:
+    def _keep(self, session: "Session") -> "Session":
         self.sessions[session.folder] = session
         session.listeners.append(partial(self._announce, session))
         self.attempt(session.attend())
@@ -181,12 +192,14 @@ class NukeApp(App[None]):
             self.pop_screen()
         return self.screen is screen
 
-    def _announce(self, session: Session, event: Event) -> None:
+    def _announce(self, session: "Session", event: "Event") -> None:
+        from nuke_tui.domain.events.run import QuestionAnswered, QuestionAsked, RunEnded
+
         if isinstance(event, QuestionAsked | QuestionAnswered | RunEnded):
             # Later, because `--yes` answers a question in the same breath.
             self.call_later(self._call_out, session, ring=not isinstance(event, QuestionAnswered))
 
-    def _call_out(self, session: Session, ring: bool) -> None:
+    def _call_out(self, session: "Session", ring: bool) -> None:
         state = session.state
         news = state.status.label if state.outcome else "needs you" if state.waiting else "running"
         self.set_window_title(f"{state.workflow} {news}")
@@ -221,4 +234,6 @@ class NukeApp(App[None]):
 
 
 def _shows(folder: Path, screen: Screen[Any]) -> bool:
+    from nuke_tui.ui.screens.run import RunScreen
+
     return isinstance(screen, RunScreen) and screen.session.folder == folder

@@ -9,19 +9,12 @@ from nuke_tui.domain.events.rounds import BatchesPlanned, RoundFinished, WavePla
 from nuke_tui.domain.events.run import Noted, PhaseBegan
 from nuke_tui.domain.plan import Plan
 from nuke_tui.domain.state import State
-from nuke_tui.domain.text import amount, counted, money, one_line, some
-from nuke_tui.store.folders import Summary
+from nuke_tui.domain.text import amount, counted, one_line, some
 
 
 def plan_text(workflow: str, plan: Plan) -> str:
     rows = [f"  {label:<9} {one_line(text)}" for label, text in plan_rows(plan)]
     return "\n".join([f"{workflow} · {plan.mode}", *rows])
-
-
-def cost_of(run: Summary) -> str:
-    usage = run["usage"]
-    tokens = f"{amount(usage['input_tokens'] + usage['output_tokens'])} tokens" if usage["calls"] else "–"
-    return tokens if usage["cost_usd"] is None else money(usage["cost_usd"])
 
 
 def progress(state: State, say: Callable[[str], None]) -> Callable[[Event], None]:

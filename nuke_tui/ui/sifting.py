@@ -1,16 +1,19 @@
 """Filtering, sorting and grouping the ledger."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from itertools import groupby
-from typing import Any
+from functools import lru_cache, partial
+from itertools import islice
+from typing import Any, Generic, TypeVar
 
 from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.findings import Finding, Severity, Verdict
 from nuke_tui.domain.ranking import importance
 from nuke_tui.ui.widgets.rows import Heading
 
+T = TypeVar("T")
 Test = Callable[[Finding], bool]
 SORTS: dict[str, Callable[[Finding], tuple[Any, ...]]] = {
     "importance": importance,
@@ -69,27 +72,48 @@ class Sieve:
     sort: str = "importance"
     grouping: str = ""
 
-    def keeps_order(self, before: Mapping[str, Finding], after: Mapping[str, Finding], stale: Collection[str]) -> bool:
-        """Whether both give the same entries. Finding that out is far quicker than sorting a large ledger again."""
-        if len(before) != len(after):
-            return False
-        measures = (SORTS[self.sort], GROUPINGS[self.grouping], parse_filter(self.query, stale))
-        revised = ((old, new) for old, new in zip(before.values(), after.values(), strict=True) if old is not new)
-        return all(measure(old) == measure(new) for old, new in revised for measure in measures)
 
-    def entries(self, findings: Iterable[Finding], stale: Collection[str] = ()) -> list[str | Heading]:
+class Measure(Generic[T]):
+    """A value for each finding, by key, of a ledger that only grows. Only revised findings are measured again."""
+
+    def __init__(self, of: Callable[[Finding], T]) -> None:
+        self._of = of
+        self._measured: dict[str, Finding] = {}
+        self._values: dict[str, T] = {}
+
+    def __call__(self, findings: Mapping[str, Finding]) -> dict[str, T]:
+        for key, finding in findings.items():
+            if self._measured.get(key) is not finding:
+                self._measured[key], self._values[key] = finding, self._of(finding)
+        return self._values
+
+
+class Sifter:
+    """Keeps each order between calls, since sorting what is nearly sorted takes a fraction of the time."""
+
+    def __init__(self) -> None:
+        self._filed: dict[str, int] = {}
+        self._ranks = {name: Measure(partial(self._rank, measure)) for name, measure in SORTS.items()}
+        self._orders: dict[str, list[str]] = {name: [] for name in SORTS}
+        self._groups = {name: Measure(measure) for name, measure in GROUPINGS.items()}
+        self._filter = lru_cache(1)(lambda query, stale: Measure(parse_filter(query, stale)))
+
+    def _rank(self, measure: Callable[[Finding], tuple[Any, ...]], finding: Finding) -> tuple[Any, ...]:
+        return *measure(finding), self._filed.setdefault(finding.key, len(self._filed))
+
+    def entries(self, sieve: Sieve, findings: Mapping[str, Finding], stale: frozenset[str]) -> list[str | Heading]:
         """The keys in order. Groups come in the order of their first findings."""
-        wanted = filter(parse_filter(self.query, stale), findings) if self.query else findings
-        ordered = sorted(wanted, key=SORTS[self.sort])
-        if not self.grouping:
-            return [finding.key for finding in ordered]
-        name_of = GROUPINGS[self.grouping]
-        places = {name: at for at, name in enumerate(dict.fromkeys(map(name_of, ordered)))}
-        entries: list[str | Heading] = []
-        for name, members in groupby(sorted(ordered, key=lambda finding: places[name_of(finding)]), name_of):
-            keys = [finding.key for finding in members]
-            entries += [Heading(f"{name} ({len(keys)})"), *keys]
-        return entries
+        keys = self._orders[sieve.sort]
+        keys += islice(findings, len(keys), None)
+        keys.sort(key=self._ranks[sieve.sort](findings).__getitem__)
+        if sieve.query:
+            keys = list(filter(self._filter(sieve.query, stale)(findings).get, keys))
+        if not sieve.grouping:
+            return list(keys)
+        names, groups = self._groups[sieve.grouping](findings), defaultdict(list)
+        for key in keys:
+            groups[names[key]].append(key)
+        return [entry for name, members in groups.items() for entry in (Heading(f"{name} ({len(members)})"), *members)]
 
 
 def following(current: str, options: Iterable[str]) -> str:

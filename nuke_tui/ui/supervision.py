@@ -8,28 +8,28 @@ from nuke_tui.domain.state import Agent
 from nuke_tui.domain.text import amount, money
 from nuke_tui.domain.usage import Budget
 from nuke_tui.ui.dialogs.simple import Prompt
-from nuke_tui.ui.session import Session
 
 if TYPE_CHECKING:
     from pathlib import Path
 
     from nuke_tui.ui.app import NukeApp
+    from nuke_tui.ui.session import Session
 
 
-def allows(action: str, session: Session, agent: Agent | None) -> bool:
+def allows(action: str, session: "Session", agent: Agent | None) -> bool:
     running = bool(agent and session.run and agent.id in session.run.crew.live)
     if action == "retry":
         return running or bool(agent and agent.status == "failed" and not session.state.status.finished)
     return running or action != "stop"
 
 
-def stop(app: "NukeApp", session: Session, agent: Agent | None) -> None:
+def stop(app: "NukeApp", session: "Session", agent: Agent | None) -> None:
     if agent and session.run:
         session.run.crew.stop(agent.id)
         app.tell(f"Stopped {agent.id}. Its work stays undone until the run is resumed.")
 
 
-def retry(app: "NukeApp", session: Session, agent: Agent | None) -> None:
+def retry(app: "NukeApp", session: "Session", agent: Agent | None) -> None:
     if agent and session.run and agent.status == "running":
         session.run.crew.stop(agent.id, restart=True)
         app.tell(f"Started {agent.id} afresh.")
@@ -46,13 +46,13 @@ def resume(app: "NukeApp", folder: "Path", budget: str | None = None, rounds: in
     app.attempt(app.resume(Resumption(root=app.root, folder=folder, flags=flags, rounds=rounds)))
 
 
-async def _change(session: Session, **limits: Any) -> None:
+async def _change(session: "Session", **limits: Any) -> None:
     from nuke_tui.engine.questions import person
 
     await session.emit(LimitsChanged(by=person(), **limits))
 
 
-def budget_prompt(app: "NukeApp", session: Session) -> Prompt:
+def budget_prompt(app: "NukeApp", session: "Session") -> Prompt:
     state = session.state
 
     def parse(words: str) -> Budget:
@@ -72,7 +72,7 @@ def budget_prompt(app: "NukeApp", session: Session) -> Prompt:
     return Prompt("Budget" if session.live else "Resume with a new budget", hint, apply, check=parse)
 
 
-def count_prompt(app: "NukeApp", session: Session, limit: str) -> Prompt:
+def count_prompt(app: "NukeApp", session: "Session", limit: str) -> Prompt:
     """`limit` is `round_cap` or `dry_target`."""
 
     def parse(words: str) -> int:

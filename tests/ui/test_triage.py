@@ -10,12 +10,14 @@ from nuke_tui.domain.proofs import Proof
 from nuke_tui.domain.receipts import FixReceipt
 from nuke_tui.engine.questions import person
 from nuke_tui.ui.panes.ledger import Ledger
-from nuke_tui.ui.sifting import Sieve
+from nuke_tui.ui.sifting import GROUPINGS, SORTS, Sieve, Sifter
 from nuke_tui.wiring.past import read_state
 from tests.support.endpoint import finding
 from tests.support.repos import DIVISION, STATS
 from tests.support.stories import THREE, entry, past_run, unfolding
 from tests.support.user import auditing, watching
+
+LEDGER = {one.key: one for one in THREE}
 
 
 async def decisions(folder):
@@ -88,13 +90,13 @@ async def test_the_ledger_is_filtered_grouped_and_copied(repo):
     ],
 )
 def test_a_filter_keeps_what_fits_every_word(query, numbers):
-    assert Sieve(query).entries(THREE, stale={"C-003"}) == [f"C-00{number}" for number in numbers]
+    assert Sifter().entries(Sieve(query), LEDGER, frozenset({"C-003"})) == [f"C-00{number}" for number in numbers]
 
 
 @given(st.lists(st.sampled_from(["sev:", "is:", "path:", "lens:", "-", "+", ",", " ", "[", "*", "h", "o"])))
 def test_any_filter_gives_rows_or_a_clear_error(pieces):
     try:
-        assert set(Sieve("".join(pieces)).entries(THREE)) <= {one.key for one in THREE}
+        assert set(Sifter().entries(Sieve("".join(pieces)), LEDGER, frozenset())) <= {one.key for one in THREE}
     except NukeError as error:
         assert "takes" in str(error)
 
@@ -173,3 +175,17 @@ async def test_fixing_the_marked_findings_shows_a_plan_for_just_those(repo, endp
         endpoint.on("prover", {"not_provable": "It needs a database."})
         await user.press("y")
         await user.sees("Q-001")
+
+
+SIEVES = st.builds(
+    Sieve, st.sampled_from(["", "sev:high"]), st.sampled_from(list(SORTS)), st.sampled_from(list(GROUPINGS))
+)
+
+
+@given(st.lists(st.tuples(st.integers(1, 6), st.sampled_from(["high", "low"]), st.sampled_from("ab"), SIEVES)))
+def test_an_order_that_is_kept_up_to_date_is_the_one_that_sorting_afresh_gives(steps):
+    sifter, ledger = Sifter(), {}
+    for number, severity, path, sieve in steps:
+        revised = entry(number, path, 1, "code", severity=severity)
+        ledger[revised.key] = revised
+        assert sifter.entries(sieve, ledger, frozenset()) == Sifter().entries(sieve, ledger, frozenset())

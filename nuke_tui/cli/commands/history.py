@@ -19,7 +19,7 @@ def history(headless: bool, as_json: bool) -> int:
     """List this repository's runs, newest first."""
     root = root_of(with_runs=True)
     if on_a_terminal() and not (headless or as_json):
-        from nuke_tui.cli.running import open_home
+        from nuke_tui.cli.screen import open_home
 
         return open_home(root, click.get_current_context())
     runs = folders.history(root)
@@ -35,7 +35,7 @@ def history(headless: bool, as_json: bool) -> int:
 
 
 def _row(run: dict[str, Any]) -> tuple[str, ...]:
-    from nuke_tui.ui.headless import cost_of
+    from nuke_tui.ui.costs import cost_of
 
     cells = (
         run["run"],
@@ -58,7 +58,8 @@ def show(words: tuple[str, ...], headless: bool, as_json: bool) -> int:
     import asyncio
 
     from nuke_tui.cli.options import run_and_findings
-    from nuke_tui.cli.running import print_result, watch_run
+    from nuke_tui.cli.results import print_result
+    from nuke_tui.cli.screen import watch_run
     from nuke_tui.domain.summary import document, entry
     from nuke_tui.resources.templates import render
     from nuke_tui.wiring.past import read_state

@@ -6,7 +6,7 @@ from nuke_tui.domain.coverage import coverage
 from nuke_tui.domain.findings import Disposition, Finding, Verdict
 from nuke_tui.ui.paint import GOOD, MUTED, SEVERITIES, WARN, cell, fit, joined, line, tail, text
 from nuke_tui.ui.session import Session
-from nuke_tui.ui.sifting import Sieve
+from nuke_tui.ui.sifting import Measure, Sieve, Sifter
 from nuke_tui.ui.widgets.rows import Rows
 
 _TAGS = {
@@ -42,7 +42,9 @@ def finding_line(
 
 def _tag(finding: Finding, stale: bool) -> Content:
     if not finding.open:
-        return text(*_TAGS[finding.disposition]) if finding.decision else text("rejected", MUTED)
+        if finding.decision:
+            return text(*_TAGS[finding.disposition])
+        return text("duplicate" if finding.duplicate else "rejected", MUTED)
     if stale:
         return text("stale", WARN)
     if finding.proof and finding.proof.result == "reproduced":
@@ -62,7 +64,7 @@ class Ledger(Rows):
         self.marked: set[str] = set()
         self.stale: frozenset[str] = frozenset()
         self._drawn: tuple[object, ...] = ()
-        self._sorted: dict[str, Finding] = {}
+        self._sifter, self._place_lengths = Sifter(), Measure(lambda finding: len(finding.sites[0].place))
         self._id_width, self._longest_place, self._subtitle = 5, 0, ""
 
     @property
@@ -79,13 +81,10 @@ class Ledger(Rows):
         state, sieve = self.session.state, self.sieve
         self.empty = self._why_empty()
         if (now := (sieve, self.stale, state.ledger_version)) != self._drawn:
-            settled = now[:2] == self._drawn[:2] and sieve.keeps_order(self._sorted, state.findings, self.stale)
-            self._drawn, self._sorted = now, dict(state.findings)
+            self._drawn = now
             self._id_width = max(5, 2 + len(str(max(state.issued.values(), default=0))))
-            if not settled:
-                self._longest_place = max((len(one.sites[0].place) for one in self._sorted.values()), default=0)
-                self.fill(sieve.entries(self._sorted.values(), self.stale))
-            self.refresh()
+            self._longest_place = max(self._place_lengths(state.findings).values(), default=0)
+            self.fill(self._sifter.entries(sieve, state.findings, self.stale))
         elif not self.entries:
             self.refresh()
         shown = f"{len(self.keys):,} of " if sieve.query else ""

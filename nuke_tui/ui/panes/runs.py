@@ -9,7 +9,7 @@ from nuke_tui.domain.findings import Severity
 from nuke_tui.domain.text import counted
 from nuke_tui.store.folders import Summary
 from nuke_tui.ui import paint
-from nuke_tui.ui.headless import cost_of
+from nuke_tui.ui.costs import cost_of
 from nuke_tui.ui.paint import ACCENT, MUTED, SEVERITIES, cell, fit, joined, line, text
 from nuke_tui.ui.widgets.rows import Rows
 

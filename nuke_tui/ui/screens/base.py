@@ -9,6 +9,8 @@ from nuke_tui.ui.dialogs.help import Help
 from nuke_tui.ui.dialogs.simple import Choice
 from nuke_tui.ui.widgets.key_bar import KeyBar
 
+WIDE = 130
+
 
 class Page(Screen[None]):
     BINDINGS = bindings("app")

@@ -20,12 +20,10 @@ from nuke_tui.ui.paint import BAD, MUTED, WARN, joined, line, text
 from nuke_tui.ui.panes.runs import RunList, alike
 from nuke_tui.ui.plans import plan_sheet
 from nuke_tui.ui.screens.base import Page
-from nuke_tui.ui.screens.comparison import ComparisonScreen
 from nuke_tui.ui.threads import abandonable
 from nuke_tui.ui.widgets.key_bar import KeyBar
 from nuke_tui.ui.widgets.sheet import Pager, Row, Sheet
 from nuke_tui.ui.widgets.title_bar import TitleBar
-from nuke_tui.wiring.past import read_state
 
 
 class HomeScreen(Page):
@@ -138,6 +136,9 @@ class HomeScreen(Page):
         self._list.action_down()
 
     async def action_compare(self) -> None:
+        from nuke_tui.ui.screens.comparison import ComparisonScreen
+        from nuke_tui.wiring.past import read_state
+
         names, runs, current = self._list.keys, self._list.runs, self._list.current or ""
         chosen = self._list.marked if len(self._list.marked) > 1 else self._list.marked | {current}
         pair = [name for name in names if name in chosen]

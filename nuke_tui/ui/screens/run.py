@@ -17,14 +17,13 @@ from nuke_tui.ui.panes.findings import Findings
 from nuke_tui.ui.panes.plan import PlanPane
 from nuke_tui.ui.panes.rounds import RoundsPane
 from nuke_tui.ui.panes.wave import WavePane
-from nuke_tui.ui.screens.base import Page
+from nuke_tui.ui.screens.base import WIDE, Page
 from nuke_tui.ui.session import Session
 from nuke_tui.ui.staleness import Staleness
 from nuke_tui.ui.widgets.key_bar import KeyBar
 from nuke_tui.ui.widgets.sheet import Sheet
 from nuke_tui.ui.widgets.title_bar import TitleBar
 
-WIDE = 130
 _FRAME_SECONDS = 0.2
 STILL_SECONDS = 1.5
 """A question opens by itself only when no key has been pressed for this long."""

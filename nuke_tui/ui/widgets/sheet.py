@@ -11,6 +11,7 @@ from textual.visual import Visual
 from textual.widget import Widget
 
 from nuke_tui.ui.actions import bindings
+from nuke_tui.ui.base import app_of
 from nuke_tui.ui.paint import HEADING, MUTED, cell, line, text
 
 
@@ -82,8 +83,14 @@ def _same(one: Row, other: Row) -> bool:
 
 
 def strip_of(widget: Widget, content: Content, width: int) -> Strip:
-    strips = Visual.to_strips(widget, content, width, 1, widget.visual_style, apply_selection=False, pad=True)
-    return strips[0] if strips else Strip.blank(width, widget.rich_style)
+    """Most lines are the same from one frame to the next, and styling them is most of a frame's work."""
+    style = widget.visual_style
+    key = (content.plain, tuple(content.spans), width, style, widget.app.theme)
+    drawn = app_of(widget).drawn_lines
+    if (strip := drawn.get(key)) is None:
+        strips = Visual.to_strips(widget, content, width, 1, style, apply_selection=False, pad=True)
+        strip = drawn[key] = strips[0] if strips else Strip.blank(width, widget.rich_style)
+    return strip
 
 
 class Pager(VerticalScroll):
