@@ -31,7 +31,7 @@ def watch_run(
     label: str = "",
     meanwhile: Callable[[], Awaitable[None]] | None = None,
 ) -> int:
-    """Open a run, past or live, at the finding with this key. `meanwhile` runs beside the screen until it closes."""
+    """Open a run, past or live, at the finding with this id. `meanwhile` runs beside the screen until it closes."""
 
     async def opening(app: "NukeApp") -> None:
         if meanwhile:

@@ -161,6 +161,10 @@ class State(Part):
     def with_verdict(self, verdict: Verdict) -> list[Finding]:
         return [finding for finding in self.findings.values() if finding.verdict is verdict]
 
+    def duplicates_in(self, number: int) -> int:
+        """A round's reports of something known: those merged when filed, and those that a skeptic recognised."""
+        return self.rounds[number].duplicates + sum(f.round == number and f.duplicate for f in self.findings.values())
+
     def tally(self, number: int) -> Tally:
         judged = [
             finding

@@ -43,13 +43,16 @@ class EventLog:
         self._flushing: asyncio.Task[None] | None = None
 
     @classmethod
-    async def open(cls, folder: Path, *, owner: bool = False) -> Self:
+    async def open(cls, folder: Path, *, owner: bool = False, begun: bool = False) -> Self:
+        """With `begun`, a log that holds no run is refused."""
         log = cls(folder, await connect(folder / DATABASE, RUN))
         try:
             if owner:
                 await log.query("PRAGMA journal_mode = WAL")
                 await log.query("PRAGMA synchronous = NORMAL")
             await log.refresh()
+            if begun and not log.state.workflow:
+                raise StoreError(f"{folder} is empty or damaged: its log has no beginning. Delete it, and start again.")
         except BaseException:
             await log._db.close()
             raise

@@ -147,7 +147,8 @@ class NukeApp(App[None]):
         from nuke_tui.ui.session import Session
 
         session = self.sessions.get(folder) or self._keep(await Session.watch(self.root, folder))
-        await self._show(partial(_shows, folder), lambda: RunScreen(session, finding))
+        key = finding and session.state.finding(finding).key
+        await self._show(partial(_shows, folder), lambda: RunScreen(session, key))
 
     async def drive(self, session: "Session", *, instead_of: Screen[Any] | None = None) -> None:
         from nuke_tui.ui.screens.run import RunScreen

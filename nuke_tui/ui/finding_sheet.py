@@ -27,7 +27,10 @@ def headline(finding: Finding) -> list[Row]:
     facts = [
         text(finding.severity, SEVERITIES[finding.severity][1]),
         line(finding.lens),
-        text(finding.verdict, GOOD if finding.verdict is Verdict.CONFIRMED else WARN),
+        text(
+            "duplicate" if finding.duplicate else finding.verdict,
+            GOOD if finding.verdict is Verdict.CONFIRMED else WARN,
+        ),
         text("older than the change", MUTED) if finding.older else None,
         *(line(label, "$text-accent") for label in finding.labels),
     ]

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from nuke_tui.engine.run import Run
     from nuke_tui.wiring.launch import Launch
 
+_LONGEST_SILENCE = 3600
 _LULL_SECONDS = 3
 """Rewriting a large run's reports slows the keys, so it waits for a lull in the triage."""
 
@@ -42,7 +43,7 @@ class Session:
     @classmethod
     async def watch(cls, root: Path, folder: Path) -> Self:
         elsewhere = await asyncio.to_thread(folders.is_live, folder)
-        session = cls(root, await EventLog.open(folder))
+        session = cls(root, await EventLog.open(folder, begun=True))
         session.elsewhere = elsewhere
         return session
 
@@ -68,8 +69,9 @@ class Session:
 
     @property
     def elapsed(self) -> float:
-        # Only a run of our own is sure to share our clock.
-        return self.state.elapsed + (max(0.0, time.time() - self.state.updated) if self.run and self.live else 0)
+        quiet = max(0.0, time.time() - self.state.updated)
+        # Another process may keep another clock, and a longer silence than any call's says that it does.
+        return self.state.elapsed + (quiet if self.live and (self.run or quiet < _LONGEST_SILENCE) else 0)
 
     def _relay(self, event: Event) -> None:
         for listener in list(self.listeners):

@@ -113,7 +113,10 @@ class Sifter:
         names, groups = self._groups[sieve.grouping](findings), defaultdict(list)
         for key in keys:
             groups[names[key]].append(key)
-        return [entry for name, members in groups.items() for entry in (Heading(f"{name} ({len(members)})"), *members)]
+        entries: list[str | Heading] = []
+        for name, members in groups.items():
+            entries += [Heading(f"{name} ({len(members)})"), *members]
+        return entries
 
 
 def following(current: str, options: Iterable[str]) -> str:

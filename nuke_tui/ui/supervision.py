@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, Any
 
 from nuke_tui.domain.errors import NukeError
-from nuke_tui.domain.events.run import LimitsChanged
 from nuke_tui.domain.state import Agent
 from nuke_tui.domain.text import amount, money
 from nuke_tui.domain.usage import Budget
@@ -47,6 +46,7 @@ def resume(app: "NukeApp", folder: "Path", budget: str | None = None, rounds: in
 
 
 async def _change(session: "Session", **limits: Any) -> None:
+    from nuke_tui.domain.events.run import LimitsChanged
     from nuke_tui.engine.questions import person
 
     await session.emit(LimitsChanged(by=person(), **limits))

@@ -15,7 +15,7 @@ from tests.benchmark.terminal import on_a_terminal
 from tests.support import wire
 
 _AGENTS = 20
-_SORTED = (r"by place · ", r"by id · ", r"─ \d\d,\d\d\d ─")
+_SORTED = (r"by place · ", r"by id · ", r"─ (?:[\d,]+ open of )?(\d\d,\d\d\d) ─")
 
 
 class _Trickle(list):
@@ -66,7 +66,7 @@ def keys(folder):
     with Provider(findings=180, thinking=10) as provider, patch.object(wire, "encode", _encode):
         words = ("audit", "--jobs", _AGENTS, "--budget", "1000M", *provider.flags)
         with on_a_terminal(partial(repo.spawn, *words)) as terminal:
-            findings = terminal.shows(_SORTED[-1])[1][0].strip("─ ")
+            findings = terminal.shows(_SORTED[-1])[1][1]
             while not _Trickle.crowded.is_set():
                 terminal.idle(0.1)
             presses = list(_presses(terminal))

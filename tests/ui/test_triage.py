@@ -1,4 +1,5 @@
 import sys
+import time
 
 import pytest
 from hypothesis import given
@@ -189,3 +190,19 @@ def test_an_order_that_is_kept_up_to_date_is_the_one_that_sorting_afresh_gives(s
         revised = entry(number, path, 1, "code", severity=severity)
         ledger[revised.key] = revised
         assert sifter.entries(sieve, ledger, frozenset()) == Sifter().entries(sieve, ledger, frozenset())
+
+
+async def test_the_footer_says_how_to_leave_a_detail_and_a_filter(repo):
+    async with watching(repo.root, await past_run(repo.root)) as user:
+        await user.sees("2 open of 3")
+        for keys, hint in ((["enter"], "enter close"), (["enter", "/", "s", "enter"], "esc unfilter")):
+            await user.press(*keys)
+            await user.sees(hint)
+        await user.press("escape")
+        await user.no_longer_sees("unfilter")
+
+
+async def test_the_clock_of_a_run_in_another_process_goes_on_between_its_events(repo):
+    async with unfolding(repo.root, start=time.time() - 600) as log, watching(repo.root, log.folder) as user:
+        await user.sees("F-001")
+        assert user.app.sessions[log.folder].elapsed >= 600

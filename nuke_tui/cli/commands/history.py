@@ -67,10 +67,10 @@ def show(words: tuple[str, ...], headless: bool, as_json: bool) -> int:
     root = root_of(with_runs=True)
     name, ids = run_and_findings(words)
     folder = folders.find_run(root, name)
+    if on_a_terminal() and not (headless or as_json):
+        return watch_run(root, folder, finding=next(iter(ids), None))
     state = asyncio.run(read_state(folder))
     findings = [state.finding(one) for one in ids]
-    if on_a_terminal() and not (headless or as_json):
-        return watch_run(root, folder, finding=findings[0].key if findings else None)
     if not findings:
         print_result(state, folder, root, as_json)
     elif as_json:

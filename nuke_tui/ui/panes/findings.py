@@ -89,12 +89,14 @@ class Findings(Horizontal):
         self.ledger.marked ^= {self.ledger.current or ""}
         self.ledger.action_down()
         self.sync()
+        self.screen.refresh_bindings()
 
     def action_mark_all(self) -> None:
         shown = set(self.ledger.keys)
         self.ledger.marked = set() if shown <= self.ledger.marked else shown
         self.ledger.refresh()
         self.sync()
+        self.screen.refresh_bindings()
 
     async def action_wontfix(self) -> None:
         await self._ask_why(Disposition.WONTFIX, "WONTFIX {}: why is it acceptable?")

@@ -65,6 +65,7 @@ class Ledger(Rows):
         self.stale: frozenset[str] = frozenset()
         self._drawn: tuple[object, ...] = ()
         self._sifter, self._place_lengths = Sifter(), Measure(lambda finding: len(finding.sites[0].place))
+        self._open, self._openness = 0, Measure(lambda finding: finding.open)
         self._id_width, self._longest_place, self._subtitle = 5, 0, ""
 
     @property
@@ -84,10 +85,12 @@ class Ledger(Rows):
             self._drawn = now
             self._id_width = max(5, 2 + len(str(max(state.issued.values(), default=0))))
             self._longest_place = max(self._place_lengths(state.findings).values(), default=0)
+            self._open = sum(self._openness(state.findings).values())
             self.fill(self._sifter.entries(sieve, state.findings, self.stale))
         elif not self.entries:
             self.refresh()
-        shown = f"{len(self.keys):,} of " if sieve.query else ""
+        opened = f"{self._open:,} open of " if self._open < len(state.findings) else ""
+        shown = f"{len(self.keys):,} of " if sieve.query else opened
         facts = [
             f"/{sieve.query}" if sieve.query else "",
             f"by {sieve.sort}" if sieve.sort != "importance" else "",

@@ -46,7 +46,7 @@ class RoundsPane(Pager):
         facts = {
             "seats": len(current.wave.seats),
             "reported": sum(current.reported.values()),
-            "duplicates": current.duplicates,
+            "duplicates": self.session.state.duplicates_in(current.number),
             "invalid": len(current.invalid),
             "judged": tally.judged,
             "rejected": tally.rejected,

@@ -54,6 +54,16 @@ class RunScreen(Page):
     def _rounds(self) -> RoundsPane:
         return self._rounds_above if self._wide else self._rounds_below
 
+    @property
+    def footer_labels(self) -> dict[str, str]:
+        """What a key means just now, where that is not what it usually does."""
+        ledger = self.findings.ledger
+        if self.focused is self.findings.detail:
+            return {"ledger.open": "close"}
+        if self._zoomed:
+            return {"run.zoom": "unzoom"}
+        return {"app.back": "unmark"} if ledger.marked else {"app.back": "unfilter"} if ledger.sieve.query else {}
+
     def compose(self) -> ComposeResult:
         yield self._title_bar
         yield self._notice
@@ -135,6 +145,7 @@ class RunScreen(Page):
         for widget in (*self.query(".pane"), *self.query(Horizontal)):
             widget.display = any(widget in pane.ancestors_with_self for pane in shown)
         self.set_class(alone, "-zoomed")
+        self.refresh_bindings()
         self.findings.sync()
 
     def _go_to(self, pane: Widget) -> None:
@@ -167,7 +178,7 @@ class RunScreen(Page):
         elif ledger.marked:
             ledger.marked.clear()
             ledger.refresh()
-            ledger.sync()
+            self.sync()
         elif ledger.sieve.query:
             self.findings.sift(query="")
         else:

@@ -22,17 +22,18 @@ class KeyBar(Widget):
 
     def _hints(self) -> list[tuple[str, Content]]:
         shown: dict[str, Binding] = {}
+        labels: dict[str, str] = getattr(self.screen, "footer_labels", {})
         actives = list(self.screen.active_bindings.values()) if self.screen.is_active else []
         nodes, order = [active.node for active in actives], {name: at for at, name in enumerate(ACTIONS)}
         # The focused widget's keys first. Textual's own order changes when a key is rebound.
         for active in sorted(actives, key=lambda one: (nodes.index(one.node), order.get(one.binding.id or "", 0))):
-            if active.binding.show and active.binding.id in ACTIONS and active.enabled:
+            if (active.binding.show or active.binding.id in labels) and active.binding.id in ACTIONS and active.enabled:
                 shown.setdefault(str(active.binding.id), active.binding)
         room, hints = self.size.width + 2, {}
         for name in sorted(shown, key=lambda name: (name not in _ALWAYS, name not in _URGENT)):
             binding = shown[name]
             key = text(app_of(self).key_for(name), "bold $text-primary")
-            hint = joined([key, text(binding.description, MUTED)])
+            hint = joined([key, text(labels.get(name, binding.description), MUTED)])
             if (room := room - hint.cell_length - 2) >= 0:
                 hints[name] = (binding.key, hint)
         return [hints[name] for name in sorted(hints, key=lambda name: name in _ALWAYS)]
