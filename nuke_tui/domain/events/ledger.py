@@ -37,7 +37,8 @@ class CandidatesFiled(Event):
             _credit(state, echo.key, echo.authors)
             known = state.findings[echo.key]
             # A minor entry that no skeptic has seen must not swallow a serious report of the same fault.
-            if known.verdict is Verdict.UNVERIFIED and not known.severity.serious and echo.severity.serious:
+            unseen = known.verdict in (Verdict.UNVERIFIED, Verdict.UNJUDGED)
+            if unseen and not known.severity.serious and echo.severity.serious:
                 state.revise(echo.key, id=known.key, verdict=Verdict.UNJUDGED, severity=echo.severity, round=self.round)
 
 
