@@ -110,7 +110,19 @@ async def _answer(litellm: Any, request: Json, tell: Callable[[Json], None]) -> 
         tell({"fault": _fault_of(error, params)})
 
 
-async def _serve() -> None:
+def load_litellm() -> Any:
+    # Otherwise LiteLLM loads a `.env` and downloads its price table.
+    os.environ.update(LITELLM_MODE="PRODUCTION", LITELLM_OFFLINE_MODE="true", LITELLM_LOCAL_MODEL_COST_MAP="true")
+    gc.disable()
+    import litellm
+
+    gc.freeze()
+    gc.enable()
+    litellm.suppress_debug_info = True
+    return litellm
+
+
+async def serve() -> None:
     loop = asyncio.get_running_loop()
     requests: asyncio.Queue[Json] = asyncio.Queue()
     # LiteLLM prints, so the protocol moves to a descriptor of its own.
@@ -133,14 +145,7 @@ async def _serve() -> None:
         return tell
 
     threading.Thread(target=listen, daemon=True).start()
-    # Otherwise LiteLLM loads a `.env` and downloads its price table.
-    os.environ.update(LITELLM_MODE="PRODUCTION", LITELLM_OFFLINE_MODE="true", LITELLM_LOCAL_MODEL_COST_MAP="true")
-    gc.disable()
-    import litellm
-
-    gc.freeze()
-    gc.enable()
-    litellm.suppress_debug_info = True
+    litellm = load_litellm()
     running: dict[int, asyncio.Task[None]] = {}
     while True:
         request = await requests.get()
@@ -152,4 +157,4 @@ async def _serve() -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(_serve())
+    asyncio.run(serve())
