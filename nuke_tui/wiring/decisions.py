@@ -4,16 +4,18 @@ import asyncio
 from collections.abc import Mapping
 from pathlib import Path
 
+from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.events.ledger import Decided
-from nuke_tui.domain.findings import Decision, Disposition
+from nuke_tui.domain.findings import Decision, Disposition, Finding
 from nuke_tui.domain.memory import Dismissal
+from nuke_tui.domain.text import some
 from nuke_tui.engine.home_files import is_own
 from nuke_tui.engine.publishing import publish
 from nuke_tui.engine.questions import person
 from nuke_tui.repo.shared_dismissals import SHARED_FILE, update_shared
 from nuke_tui.store import folders
 from nuke_tui.store.log import EventLog
-from nuke_tui.store.memory import MEMORY, open_memory
+from nuke_tui.store.memory import MEMORY, Memory, open_memory
 from nuke_tui.workflows import reports
 
 
@@ -35,9 +37,17 @@ async def decide(log: EventLog, decisions: Mapping[str, Decision | None]) -> Non
     if log.folder.parent.name == folders.HOME and await asyncio.to_thread(is_own, root, MEMORY):
         async with open_memory(log.folder.parent / MEMORY, writing=True) as memory:
             for key, decision in decisions.items():
-                dismissal = Dismissal.of(findings[key], decision or by_person(Disposition.OPEN))
-                await memory.dismissals.drop([dismissal.subject])
-                await memory.dismissals.put({dismissal.subject: dismissal} if decision and decision.person else {})
+                await _remember(memory, findings[key], decision)
+
+
+async def _remember(memory: Memory, finding: Finding, decision: Decision | None) -> None:
+    dismissal = Dismissal.of(finding, decision or by_person(Disposition.OPEN))
+    own = (await memory.dismissals.all()).get(dismissal.subject) if decision is None else None
+    # One that came from the team's file, or from a report in other words, stays there and has to be overruled.
+    overrules = decision is None and own is None and finding.decision is not None and finding.decision.person
+    await memory.dismissals.drop([dismissal.subject])
+    if overrules or (decision and decision.person):
+        await memory.dismissals.put({dismissal.subject: dismissal})
 
 
 async def republish(log: EventLog) -> None:
@@ -50,6 +60,8 @@ async def dismiss_in(folder: Path, ids: list[str], decision: Decision, share_in:
     """Decide on a run's findings by id. Gives the name of the team's file if that was changed too."""
     async with await EventLog.open(folder) as log:
         findings = [log.state.finding(name) for name in ids]
+        if fixed := [finding.id for finding in findings if finding.disposition is Disposition.FIXED]:
+            raise NukeError(f"{some(fixed)}: already fixed, so there is nothing to decide.")
         dismissals = [Dismissal.of(finding, decision) for finding in findings]
         added = [] if decision.disposition is Disposition.OPEN else dismissals
         shared = share_in and update_shared(share_in, added, {dismissal.subject for dismissal in dismissals})

@@ -1,4 +1,5 @@
 import asyncio
+import subprocess
 
 from nuke_tui.domain.events.proofs import ProofRun
 from nuke_tui.domain.proofs import Proof
@@ -293,3 +294,25 @@ def test_a_fix_starts_from_the_findings_proof_and_must_satisfy_it(project, endpo
     assert "stats.mean([])" in endpoint.of("fixer")[0].task
     assert "proof.py still fails with the fix" in endpoint.of("fixer")[-1].task
     assert entry(result)["receipt"]["proof"]["tests"] == ["proof.py"]
+
+
+def test_a_patch_beside_a_secret_is_in_no_file_and_the_printed_command_applies_it(project, endpoint):
+    secret = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+    project.write({"more.py": f'TOKEN = "{secret}"\ndef half(n):\n    return n / 3\n'})
+    audit(project, endpoint, finding("more.py", 3, "return n / 3", "Half is a third"))
+    endpoint.on("fixer", fixer([edit("more.py", "n / 3", "n / 2")]))
+    result = project.run("fix", "--yes", "--floor", "high", *endpoint.flags())
+
+    assert not [file for file in project.last_run.iterdir() if secret.encode() in file.read_bytes()]
+    subprocess.run(["bash", "-c", result.out[result.out.index("git apply") :]], cwd=project.root, check=True)
+    assert "n / 2" in (project.root / "more.py").read_text()
+
+
+def test_yes_does_not_accept_tests_that_are_red_and_name_no_failure(project, endpoint):
+    audit(project.commit({"nuke.toml": '[[gates]]\ntest = "exit 1"\n'}), endpoint)
+    endpoint.on("fixer", fixer([GUARD]))
+    result = fix(project, endpoint, "--yes")
+    assert (result.code, endpoint.requests) == (4, [])
+
+    result = project.run("resume", "--answer", f"{result.json['questions'][0]['id']}=yes")
+    assert result.code == 1 and "not tested" in result.out

@@ -1,7 +1,9 @@
 """The user's files: applied, left alone, and taken back."""
 
+import pytest
+
 from tests.support.fixing import needs_sandbox
-from tests.support.quelling import DIVISION, FAULTY, hands_in
+from tests.support.quelling import DIVISION, FAULTY, GOOD, edit, hands_in
 
 pytestmark = needs_sandbox
 
@@ -62,3 +64,23 @@ def test_a_result_next_to_a_secret_is_offered_as_a_command_and_stored_nowhere(ch
     assert "diff-tree" in change.run("show").out
     assert not [file for file in change.last_run.iterdir() if secret.encode() in file.read_bytes()]
     assert not [request for request in endpoint.requests if secret in request.text]
+
+
+@pytest.mark.parametrize(("lines", "applied"), [(0, True), (5, False)])
+def test_taking_back_the_whole_change_is_applied_only_where_it_was_a_slip(change, endpoint, quell, lines, applied):
+    mine = FAULTY["stats.py"] + "".join(f"LIMIT_{n} = {n}\n" for n in range(lines))
+    change.write({"stats.py": mine})
+    endpoint.on("fixer", hands_in(edit("stats.py", mine, GOOD["stats.py"])))
+
+    assert "take back your whole change to stats.py" in quell().json["notes"][0]
+
+    assert (change.root / "stats.py").read_text() == (GOOD["stats.py"] if applied else mine)
+
+
+def test_a_secret_far_above_the_change_does_not_reach_the_patch_in_a_hunks_heading(change, endpoint, quell):
+    secret = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+    change.write({"stats.py": f'TOKEN = "{secret}"\n' + "# More.\n" * 9 + FAULTY["stats.py"]})
+
+    assert quell("--no-apply").code == 0
+
+    assert not [file for file in change.last_run.iterdir() if secret.encode() in file.read_bytes()]

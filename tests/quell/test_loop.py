@@ -82,7 +82,7 @@ def test_a_finding_dropped_while_its_code_is_unchanged_stays_open_and_is_judged_
     assert "no longer reports this" in endpoint.of("adjudicator")[-1].task
 
 
-def test_a_new_file_that_a_fixer_deletes_is_still_reviewed_and_the_person_is_told(change, endpoint, quell):
+def test_a_new_file_that_a_fixer_deletes_is_still_reviewed_and_stays_in_the_users_files(change, endpoint, quell):
     change.git("checkout", "stats.py")
     change.write({"extra.py": FAULTY["words.py"]})
     fault = Fault("extra.py", INDEX.wrong, "", INDEX.title)
@@ -92,7 +92,8 @@ def test_a_new_file_that_a_fixer_deletes_is_still_reviewed_and_the_person_is_tol
     notes = quell().json["notes"]
 
     assert '<file path="extra.py" change="deleted">' in endpoint.of("reviewer")[-1].text
-    assert "took back your whole change to extra.py" in notes[0]
+    assert "take back your whole change to extra.py" in notes[0]
+    assert (change.root / "extra.py").exists() and "would erase your work" in change.run("show").out
 
 
 def test_a_red_gate_becomes_a_finding_that_the_next_cycle_fixes(endpoint, quell):

@@ -79,7 +79,9 @@ def _forked_model_process(*_, stderr, **__):
     os.close(requests)
     os.close(to_replies)
     pipes = {"stdin": os.fdopen(to_requests, "wb"), "stdout": os.fdopen(replies, "rb")}
-    return SimpleNamespace(pid=pid, kill=partial(os.kill, pid, signal.SIGKILL), wait=partial(os.waitpid, pid, 0), **pipes)
+    return SimpleNamespace(
+        pid=pid, kill=partial(os.kill, pid, signal.SIGKILL), wait=partial(os.waitpid, pid, 0), **pipes
+    )
 
 
 def _doom(step, seconds):

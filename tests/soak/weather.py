@@ -97,4 +97,8 @@ class Weather(Endpoint):
 
     def _validate(self, request):
         """It looks at the findings alone, and leaves broken code and weakened tests to the gates."""
-        return {"problems": [f"Still there: {one.title}" for one in FAULTS if one.title in request.task and one.shown(request)]}
+        return {
+            "problems": [
+                f"Still there: {one.title}" for one in FAULTS if one.title in request.task and one.shown(request)
+            ]
+        }

@@ -1,20 +1,15 @@
 """Claims that a finding should not be fixed, and who may decide them."""
 
+from nuke_tui.domain.claims import RATIFIED, is_for_a_person
 from nuke_tui.domain.events.ledger import Decided
 from nuke_tui.domain.events.quell import FixAttempted
 from nuke_tui.domain.events.run import QuestionAnswered
-from nuke_tui.domain.findings import Decision, Disposition, Finding, Severity
+from nuke_tui.domain.findings import Decision, Finding
 from nuke_tui.domain.quell.ledger import LOOP, Changes, dispose, insisted, retrack, track
-from nuke_tui.domain.quell.records import Assignment, ClaimKind, Quell, Work
+from nuke_tui.domain.quell.records import Assignment, Quell, Work
 from nuke_tui.domain.questions import Answer, Question
 from nuke_tui.domain.state import State
 from nuke_tui.domain.text import one_line
-
-_RATIFIED: dict[ClaimKind, Disposition] = {
-    "wontfix": Disposition.WONTFIX,
-    "false-positive": Disposition.FALSE_POSITIVE,
-    "deferred": Disposition.DEFERRED,
-}
 
 
 def enter_work(state: State, cycle: int, assignment: Assignment, work: Work) -> Changes:
@@ -32,10 +27,10 @@ def enter_work(state: State, cycle: int, assignment: Assignment, work: Work) -> 
 
 
 def needs_person(state: State, finding: Finding) -> bool:
-    """No agent may waive a critical or high finding that is true."""
     course = track(state, finding)
-    waiver = course.claim is not None and course.claim.kind != "false-positive"
-    return waiver and course.origin == "review" and finding.severity.at_least(Severity.HIGH)
+    return (
+        course.claim is not None and course.origin == "review" and is_for_a_person(course.claim.kind, finding.severity)
+    )
 
 
 def claimed(state: State, *, for_person: bool) -> list[Finding]:
@@ -51,7 +46,7 @@ def ratify(state: State, finding: Finding, judge: str, reason: str = "") -> Chan
     yield retrack(state, finding, claim=None)
     if claim and not insisted(state, state.findings[finding.key]):
         why = f"{reason} The claim of {claim.by}: {claim.argument}" if reason else claim.argument
-        yield from dispose(state, finding, _RATIFIED[claim.kind], judge, why)
+        yield from dispose(state, finding, RATIFIED[claim.kind], judge, why)
 
 
 def refuse(state: State, finding: Finding, cycle: int, judge: str, reason: str) -> Changes:
@@ -86,7 +81,7 @@ def hear_answers(state: State, cycle: int) -> Changes:
         elif (answer := state.answers.get(key)) and answer.yes:
             yield retrack(state, finding, claim=None)
             why = answer.text or course.claim.argument
-            decision = Decision(disposition=_RATIFIED[course.claim.kind], by=answer.by, why=why, person=True)
+            decision = Decision(disposition=RATIFIED[course.claim.kind], by=answer.by, why=why, person=True)
             yield Decided(key=finding.key, decision=decision)
         elif answer:
             refusal = f"{answer.by}, a person, refused {course.claim.kind}. {answer.text}".strip()

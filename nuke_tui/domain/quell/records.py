@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
+from nuke_tui.domain.claims import ClaimKind
 from nuke_tui.domain.findings import Severity, Site
 from nuke_tui.domain.record import Record
 from nuke_tui.domain.state import Part
@@ -14,7 +15,6 @@ DRIFT = "drift"
 """The lens of a finding that a refactor changed behaviour."""
 
 Profile = Literal["general", "refactor"]
-ClaimKind = Literal["wontfix", "false-positive", "deferred"]
 
 
 class Terms(Record):

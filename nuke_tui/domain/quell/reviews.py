@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from nuke_tui.domain.claims import ClaimKind
 from nuke_tui.domain.duplicates import words
 from nuke_tui.domain.events.ledger import CandidatesFiled, Judged, Labelled, Ruling
 from nuke_tui.domain.events.quell import Disposed, Restated, Tracked
@@ -22,7 +23,7 @@ from nuke_tui.domain.quell.ledger import (
     track,
 )
 from nuke_tui.domain.quell.matching import Sighting, pair
-from nuke_tui.domain.quell.records import DRIFT, Claim, ClaimKind, Quell, Track
+from nuke_tui.domain.quell.records import DRIFT, Claim, Quell, Track
 from nuke_tui.domain.state import State
 
 _CONCURRENCE = {1: "CANDIDATE", 2: "LIKELY", 3: "CONFIRMED"}

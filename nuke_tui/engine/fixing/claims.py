@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from nuke_tui.agents.loop import AgentError
-from nuke_tui.domain.findings import Decision, Disposition, Finding, Severity
+from nuke_tui.domain.claims import RATIFIED, is_for_a_person
+from nuke_tui.domain.findings import Decision, Finding
 from nuke_tui.domain.modes import Tier
 from nuke_tui.domain.questions import Question
 from nuke_tui.engine.fixing.fixer import Claim
@@ -14,12 +15,6 @@ from nuke_tui.engine.questions import WaitingError
 from nuke_tui.engine.run import Run
 from nuke_tui.engine.verdicts import Opinion
 from nuke_tui.resources.templates import render
-
-_DISPOSITIONS = {
-    "false-positive": Disposition.FALSE_POSITIVE,
-    "wontfix": Disposition.WONTFIX,
-    "deferred": Disposition.DEFERRED,
-}
 
 
 async def _opinion(run: Run, name: str, finding: Finding, commit: str, tier: Tier, evidence: str) -> Opinion:
@@ -35,8 +30,8 @@ async def settle(
     run: Run, name: str, finding: Finding, claim: Claim, commit: str, tier: Tier, *, wait: bool = True
 ) -> Decision | str:
     """The decision, not yet logged, or why the claim was refused. `WaitingError` when a person has yet to answer."""
-    disposition = _DISPOSITIONS[claim.claim]
-    if disposition is not Disposition.FALSE_POSITIVE and finding.severity.at_least(Severity.HIGH):
+    disposition = RATIFIED[claim.claim]
+    if is_for_a_person(claim.claim, finding.severity):
         title = f"Leave {finding.id} ({finding.severity}) unfixed, as {claim.claim}?"
         question = Question(key=f"claim {name}", kind="wontfix", title=title, body=claim.argument, finding=finding.key)
         if not wait and run.questions.post(question) is None:

@@ -4,12 +4,13 @@ import asyncio
 import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import ValidationError
 
 from nuke_tui.agents.loop import Receipt, WholeReport
 from nuke_tui.agents.schemas import fault_in, schema_of
+from nuke_tui.domain.claims import ClaimKind
 from nuke_tui.domain.findings import AnyCase, Filled, Finding
 from nuke_tui.domain.modes import Tier
 from nuke_tui.domain.record import Record
@@ -30,7 +31,7 @@ _EXAMPLE_LINES = 50
 
 class Claim(Record):
     id: str
-    claim: Annotated[Literal["wontfix", "false-positive", "deferred"], AnyCase]
+    claim: Annotated[ClaimKind, AnyCase]
     argument: Filled
 
 

@@ -52,9 +52,15 @@ class Gates:
 
     async def accept(self, baseline: GateResult) -> None:
         """Before anything is spent, offer to mend tests that are red already. Going on means: no new failure."""
-        if red := [one.summary for one in baseline.checks if one.new and one.check.kind == "test"]:
-            title, body = "Tests fail before any fix. Go on, and count only new failures?", [*red, grants_advice()]
-            question = Question(key="baseline", kind="commands", title=title, body="\n".join(body), routine=True)
+        if red := [one for one in baseline.checks if one.new and one.check.kind == "test"]:
+            # With no test named, a new failure cannot be told from the old one. That is not for `--yes` to accept.
+            blind = any(WHOLE in one.new for one in red)
+            terms = "with fixes that those tests cannot judge" if blind else "and count only new failures"
+            title, body = (
+                f"Tests fail before any fix. Go on, {terms}?",
+                [one.summary for one in red] + [grants_advice()],
+            )
+            question = Question(key="baseline", kind="commands", title=title, body="\n".join(body), routine=not blind)
             if not (await self._run.questions.ask(question)).yes:
                 raise DeclinedError("tests fail before any fix")
         elif "baseline" in self._run.state.questions:

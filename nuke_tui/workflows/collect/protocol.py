@@ -91,7 +91,7 @@ async def collect(run: Run, desk: Desk, config: Config, *, no_sandbox: bool) -> 
     run.enter("archive")
     unpublished = await _published(run, desk, harvest, publisher, head, withheld) if publisher else None
     await _archive(run, desk, harvest, deliveries)
-    return _outcome(harvest, unpublished)
+    return _outcome(harvest, unpublished, gated=any(gate.checks for gate in run.state.plan.stack.gates))
 
 
 def _unfinished(left_out: dict[int, str]) -> str:
@@ -164,11 +164,13 @@ async def _archive(run: Run, desk: Desk, harvest: Harvest, deliveries: list[Deli
     await asyncio.to_thread(lambda: desk.note_collection(inputs=closing.inputs_of(desk, config)))
 
 
-def _outcome(harvest: Harvest, unpublished: str | None) -> Outcome:
+def _outcome(harvest: Harvest, unpublished: str | None, *, gated: bool) -> Outcome:
     gates, short = harvest.verification, []
     if gates and gates.state == "red":
         culprit = "a commit that is no worker's" if gates.broken_by is None else worker_name(gates.broken_by)
         short.append(f"the gates are red on the combined branch, from the merge of {culprit} on")
+    if gates and gated and gates.state == "not tested":
+        short.append("the gates could not test the combined branch")
     if harvest.failed:
         short.append(f"{counted(len(harvest.failed), 'fix', 'fixes')} failed")
     if unpublished:

@@ -8,6 +8,7 @@ from nuke_tui.domain.batches import fill_batches
 from nuke_tui.domain.checks import GateResult
 from nuke_tui.domain.events.fix import Fixes, FixesReviewed, Line
 from nuke_tui.domain.events.ledger import Judged
+from nuke_tui.domain.events.patches import PatchWithheld
 from nuke_tui.domain.events.rounds import RoundFinished, WavePlanned
 from nuke_tui.domain.findings import Finding, Verdict
 from nuke_tui.domain.modes import Mode, Tier
@@ -18,6 +19,7 @@ from nuke_tui.domain.spec import Phase, Task, disjoint_groups, draft_task
 from nuke_tui.domain.text import counted, digest, some
 from nuke_tui.engine.fixing.approval import DeclinedError
 from nuke_tui.engine.fixing.gates import Gates
+from nuke_tui.engine.fixing.patches import patch_command, write_patch
 from nuke_tui.engine.fixing.validator import validate
 from nuke_tui.engine.fixing.views import ground_at, relocated
 from nuke_tui.engine.fixing.workshop import Workshop
@@ -26,7 +28,6 @@ from nuke_tui.engine.questions import WaitingError
 from nuke_tui.engine.run import Run
 from nuke_tui.engine.survey import plan_approved
 from nuke_tui.engine.together import together
-from nuke_tui.settings.writing import write_atomically
 from nuke_tui.workflows.fix.planning import prepare
 from nuke_tui.workflows.fix.reports import PATCH
 from nuke_tui.workflows.fix.request import FixRequest
@@ -175,10 +176,10 @@ async def _last_review(fixing: Fixing) -> list[str]:
 
 
 async def _write_patch(fixing: Fixing) -> None:
-    fixes, commits = fixing.fixes, fixing.gates.shop.commits
-    if "patch" in fixes.delivered:
-        patch = await asyncio.to_thread(commits.patch, fixes.starts["patch"], fixes.tips["patch"])
-        await asyncio.to_thread(write_atomically, fixing.run.folder / PATCH, patch)
+    if "patch" in fixing.fixes.delivered:
+        start, tip = fixing.fixes.starts["patch"], fixing.fixes.tips["patch"]
+        if not await write_patch(fixing.run, PATCH, start, tip):
+            fixing.run.emit(PatchWithheld(command=patch_command(start, tip)))
 
 
 def _still_open(run: Run) -> list[Finding]:

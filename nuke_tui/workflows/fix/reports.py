@@ -5,6 +5,7 @@ from typing import Any
 
 from nuke_tui.domain import describe
 from nuke_tui.domain.events.fix import Fixes
+from nuke_tui.domain.events.patches import Patch
 from nuke_tui.domain.findings import Disposition
 from nuke_tui.domain.state import State
 from nuke_tui.domain.text import plain
@@ -29,9 +30,10 @@ def _values(state: State) -> dict[str, Any]:
 
 
 def files(state: State) -> dict[str, str]:
-    return {"report.md": render("reports/fix-report.md", patch=PATCH, **_values(state))}
+    return {"report.md": render("reports/fix-report.md", patch=state.part(Patch).command or PATCH, **_values(state))}
 
 
 def hand_off(state: State, run_dir: str) -> str:
-    patch = shlex.quote(f"{run_dir}/{PATCH}")
+    command = state.part(Patch).command
+    patch = f"<({command})" if command else shlex.quote(f"{run_dir}/{PATCH}")
     return plain(render("reports/fix-hand-off.txt", run_dir=run_dir, patch=patch, **_values(state)))

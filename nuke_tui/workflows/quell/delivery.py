@@ -2,6 +2,7 @@
 
 import asyncio
 import shlex
+from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,16 +10,19 @@ from tempfile import TemporaryDirectory
 from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.events.quell import QuellDelivered
 from nuke_tui.domain.quell.exits import best_cycle
-from nuke_tui.domain.quell.records import Delivery, Quell
+from nuke_tui.domain.quell.records import Checkpoint, Delivery, Quell
 from nuke_tui.domain.state import State
-from nuke_tui.domain.text import MASK, some
+from nuke_tui.domain.text import some
+from nuke_tui.engine.fixing.patches import patch_command, write_patch
 from nuke_tui.engine.fixing.views import masked_diff
 from nuke_tui.engine.run import Run
 from nuke_tui.repo.commits import Commits
 from nuke_tui.repo.git import GitError
-from nuke_tui.settings.writing import write_atomically
+from nuke_tui.store import folders
 
 PATCH = "quell.patch"
+_SLIP_LINES = 5
+"""Taking back a change of this size is a fix like any other. Taking back more reaches zero by removing the work."""
 
 
 async def deliver(run: Run, *, accepted: bool, apply: bool) -> None:
@@ -30,19 +34,22 @@ async def deliver(run: Run, *, accepted: bool, apply: bool) -> None:
         return
     start, check = quell.terms.start, quell.checks[cycle]
     diff, git = await masked_diff(run, start, check.commit), f"git -C {shlex.quote(str(run.root))}"
-    if MASK in diff:
-        # A patch must be exact, and no secret is stored in a run's folder.
-        patch.unlink(missing_ok=True)
-        command = f"{git} diff-tree -p --binary {start} {check.commit} | {git} apply"
+    if await write_patch(run, PATCH, start, check.commit):
+        command = f"{git} apply {shlex.quote(folders.shown(patch, run.root))}"
     else:
-        await asyncio.to_thread(lambda: write_atomically(patch, commits.patch(start, check.commit)))
-        command = (
-            f"{git} apply {shlex.quote(str(patch.relative_to(run.root) if patch.is_relative_to(run.root) else patch))}"
-        )
+        command = f"{patch_command(start, check.commit, git)} | {git} apply"
+    lost = await asyncio.to_thread(_taken_back, commits, run.state, check)
+    if lost:
+        run.note(f"The fixes take back your whole change to {some(lost)}. Check that this is right.")
     delivery = Delivery(cycle=cycle, commit=check.commit, files=check.edited, command=command, diff=diff)
     if accepted:
         watched = {*check.edited, *run.state.plan.files}
-        why = await asyncio.to_thread(_apply, commits, start, delivery, watched) if apply else "--no-apply was given"
+        if not apply:
+            why = "--no-apply was given"
+        elif erased := [path for path, much in lost.items() if much]:
+            why = f"it would erase your work in {some(erased)}"
+        else:
+            why = await asyncio.to_thread(_apply, commits, start, delivery, watched)
         delivery = delivery.model_copy(update={"state": "patch" if why else "applied", "why": why})
     run.emit(QuellDelivered(delivery=delivery))
 
@@ -60,6 +67,16 @@ def undo(root: Path, state: State) -> QuellDelivered:
     if why := _move(commits, result, start, commits.changed(start, result)):
         raise NukeError(f"{state.name} cannot be undone: {why}. Nothing was changed.")
     return QuellDelivered(delivery=delivery.model_copy(update={"state": "undone"}))
+
+
+def _taken_back(commits: Commits, state: State, check: Checkpoint) -> dict[str, bool]:
+    """The files that are as they were before the user's change, each with whether that was more than a slip."""
+    start, base, lost = state.part(Quell).terms.start, state.plan.base, {}
+    for path in (path for path in check.edited if path in state.plan.files):
+        if (now := commits.read(check.commit, path)) == (commits.read(base, path) if base else None):
+            own = Counter((commits.read(start, path) or b"").splitlines()) - Counter((now or b"").splitlines())
+            lost[path] = now is None or own.total() > _SLIP_LINES
+    return lost
 
 
 def _apply(commits: Commits, start: str, delivery: Delivery, watched: Collection[str]) -> str:

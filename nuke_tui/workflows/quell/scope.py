@@ -55,8 +55,6 @@ async def scope_at(run: Run, first: Ground, commit: str, edited: Collection[str]
         return tree, texts, olds, changes
 
     tree, texts, olds, changes = await asyncio.to_thread(read)
-    if lost := [path for path in edited if path in origins and _taken_back(origins[path], changes.get(path))]:
-        run.note(f"The fixes of one cycle took back your whole change to {some(lost)}. Check that this is right.")
     guides = {name: text for name, text in first.source.texts.items() if name.startswith("//")}
     source = Source(tree, run.masker, guides, run.archive.put_files)
     await source.freeze(texts | olds)
@@ -64,12 +62,6 @@ async def scope_at(run: Run, first: Ground, commit: str, edited: Collection[str]
     graph = first.survey.terrain.graph
     terrain = first.survey.terrain.model_copy(update={"spans": spans, "risks": file_risks(texts, graph)})
     return Ground(source, first.survey.model_copy(update={"revision": commit, "terrain": terrain, "changes": changes}))
-
-
-def _taken_back(first: Change, now: Change | None) -> bool:
-    if now is None or now.status == "modified":
-        return not (now and now.hunks)
-    return (first.status, now.status) == ("added", "deleted")
 
 
 async def diff_of(run: Run, paths: Collection[str], old: str | None, new: str) -> str:
