@@ -76,7 +76,7 @@ class Weather(Endpoint):
         return {"findings": seen + [INVENTED] * self._lies(request)}
 
     def _fix(self, request):
-        own = [one for one in FAULTS if one.title in request.task]
+        own = [one for one in FAULTS if one.title in request.task and one.shown(request)]
         if self._lies(request):
             return self._dice(request, "fix").choice(
                 [
