@@ -33,14 +33,9 @@ def background(state: State, ground: Ground) -> dict[str, Any]:
 
 def digest_for(state: State, paths: Collection[str], limit: int) -> str:
     """One line for each judged entry that cites one of these files, unless it repeats another."""
-    entries = (
-        finding.digest_line
-        for finding in state.findings.values()
-        if finding.verdict is not Verdict.UNJUDGED
-        and not finding.duplicate
-        and any(site.path in paths for site in finding.sites)
-    )
-    return within(entries, limit)
+    citing = {key: one for key, one in state.findings.items() for site in one.sites if site.path in paths}.values()
+    judged = (finding for finding in citing if finding.verdict is not Verdict.UNJUDGED and not finding.duplicate)
+    return within((finding.digest_line for finding in judged), limit)
 
 
 @dataclass

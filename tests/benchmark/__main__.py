@@ -11,6 +11,7 @@ from compileall import compile_dir
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
+from platform import python_version, system
 from tempfile import TemporaryDirectory
 
 import nuke_tui
@@ -33,6 +34,7 @@ def main(names):
             for row in MEASUREMENTS[name](Path(scratch, "repo")):
                 print(row, flush=True)
                 missed |= not row.holds
+    print(f"\n{os.cpu_count()} cores, load {os.getloadavg()[1]:.1f}; Python {python_version()} on {system()}")
     return int(missed)
 
 

@@ -35,7 +35,7 @@ def _reading(root, lines):
         yield timed(repo, "audit --rounds 1", *provider.flags, codes=(1,))
         yield timed(repo, "resume --rounds 8", *provider.flags)
         calls = len(provider.calls)
-        yield "audit`, again from `.nuke", timed(repo, "audit", *provider.flags)[1]
+        yield "audit (from memory)", timed(repo, "audit", *provider.flags)[1]
         assert len(provider.calls) == calls
         yield timed(repo, "sweep", *provider.flags)
 

@@ -4,7 +4,6 @@ import os
 import pty
 import re
 import select
-import subprocess
 import termios
 import time
 from contextlib import contextmanager
@@ -44,7 +43,7 @@ def on_a_terminal(spawn):
     master, slave = pty.openpty()
     termios.tcsetwinsize(slave, (48, 160))
     began, env = time.perf_counter(), {"TERM": "xterm-256color", "COLUMNS": "160", "LINES": "48"}
-    process: subprocess.Popen = spawn(stdin=slave, stdout=slave, stderr=slave, env=os.environ | env)
+    process = spawn(stdin=slave, stdout=slave, stderr=slave, env=os.environ | env)
     try:
         yield Terminal(master, began)
     finally:
