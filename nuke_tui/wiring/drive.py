@@ -4,7 +4,6 @@ import asyncio
 import traceback
 from contextlib import suppress
 
-from nuke_tui.agents.gateway import gateway
 from nuke_tui.agents.ollama import fit_to_server
 from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.events.run import RunEnded
@@ -13,6 +12,7 @@ from nuke_tui.engine.publishing import keep_published, publish
 from nuke_tui.engine.questions import WaitingError
 from nuke_tui.engine.run import Run
 from nuke_tui.settings.writing import write_atomically
+from nuke_tui.wiring.warming import warm_for
 from nuke_tui.workflows import reports, workflow
 
 
@@ -41,8 +41,7 @@ async def drive(run: Run) -> Outcome:
 
 
 async def _meet_models(run: Run) -> None:
-    if run.state.plan.models:
-        gateway()
+    warm_for(run.state.plan)
     for model in {id(model): model for model in map(run.crew.model, run.state.plan.models)}.values():
         if model.ollama:
             await asyncio.to_thread(fit_to_server, model)

@@ -14,7 +14,7 @@ from nuke_tui.engine.fixing.fixer import Attempt
 from nuke_tui.engine.fixing.gates import Gates
 from nuke_tui.engine.fixing.validator import validate
 from nuke_tui.engine.fixing.views import ground_at, masked_diff
-from nuke_tui.engine.fixing.weakening import TEST_EDITED, Weakening, weakenings
+from nuke_tui.engine.fixing.weakening import TEST_EDITED, or_gone, weakenings
 from nuke_tui.engine.fixing.witness import witness_proof, witness_tests
 from nuke_tui.engine.run import Run
 from nuke_tui.repo.packing import is_test
@@ -63,10 +63,7 @@ async def _verify(
     if unmet and task and not task.drafted:
         return noting(problems=unmet)
 
-    edits = await asyncio.to_thread(weakenings, gates.shop.commits, base, commit)
-    if result.gone and not edits:
-        edits = [Weakening(path=result.gone[0].partition("::")[0], how=f"no longer run: {some(result.gone)}")]
-    if edits:
+    if edits := or_gone(await asyncio.to_thread(weakenings, gates.shop.commits, base, commit), result):
         receipt, judge = noting(test_edits=list(map(str, edits))), f"{made.fixer}-tests"
         if refusal := await refusal_of(run, judge, edits, findings, base, receipt.diff[:40_000], tier):
             return noting(problems=[f"{TEST_EDITED}: {some(receipt.test_edits)}. {refusal}"])

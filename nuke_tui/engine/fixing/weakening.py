@@ -6,8 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from nuke_tui.domain.changes import hunks_between
+from nuke_tui.domain.checks import GateResult
 from nuke_tui.domain.findings import Finding, Severity, Site
 from nuke_tui.domain.record import Record
+from nuke_tui.domain.text import some
 from nuke_tui.repo.commits import Commits
 from nuke_tui.repo.packing import is_test
 from nuke_tui.resources import table
@@ -32,6 +34,13 @@ def weakenings(commits: Commits, old: str, new: str, *, frozen: bool = False) ->
         reasons = ["the tests are frozen"] if frozen and is_test(path) else ways_weakened(path, before, after)
         found += [Weakening(path=path, how=how) for how in dict.fromkeys(reasons)]
     return found
+
+
+def or_gone(found: list[Weakening], result: GateResult) -> list[Weakening]:
+    """Tests can also stop running with no edit to them."""
+    if found or not result.gone:
+        return found
+    return [Weakening(path=result.gone[0].partition("::")[0], how=f"no longer run: {some(result.gone)}")]
 
 
 def ways_weakened(path: str, before: str | None, after: str | None) -> Iterator[str]:

@@ -15,7 +15,7 @@ from nuke_tui.domain.text import some
 from nuke_tui.engine.fixing.fixer import Order, attempt
 from nuke_tui.engine.fixing.gates import Gates
 from nuke_tui.engine.fixing.views import masked_diff
-from nuke_tui.engine.fixing.weakening import Weakening, weakenings
+from nuke_tui.engine.fixing.weakening import or_gone, weakenings
 from nuke_tui.engine.fixing.witness import witness_tests
 from nuke_tui.engine.judging import Bench
 from nuke_tui.engine.purse import OverBudgetError
@@ -130,8 +130,7 @@ class Agents:
         found = await asyncio.to_thread(
             weakenings, commits, base, commit, frozen=self._quell.terms.profile == "refactor"
         )
-        if result.gone and not found:
-            found = [Weakening(path=result.gone[0].partition("::")[0], how=f"no longer run: {some(result.gone)}")]
+        found = or_gone(found, result)
         edits = {}
         for path in dict.fromkeys(edit.path for edit in found):
             diff = await diff_of(self._run, [path], base, commit)

@@ -6,22 +6,18 @@ from nuke_tui.domain.checks import GateResult
 from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.events.quell import CycleChecked, ScopePinned, TermsDeclared
 from nuke_tui.domain.events.run import ReconFinished
-from nuke_tui.domain.plan import Context
 from nuke_tui.domain.quell.records import BASELINE, Checkpoint, Ending, Quell, Stop, Terms
 from nuke_tui.domain.questions import Question
-from nuke_tui.domain.text import lines_of, some
+from nuke_tui.domain.text import some
+from nuke_tui.engine.conventions import as_written
 from nuke_tui.engine.fixing.gates import Gates, grants_advice
 from nuke_tui.engine.run import Run
 from nuke_tui.engine.survey import Ground
 from nuke_tui.repo.commits import Commits
-from nuke_tui.repo.listing import within
-from nuke_tui.repo.source import aside
 from nuke_tui.workflows.quell.planning import FIXER
 from nuke_tui.workflows.quell.request import QuellRequest
 from nuke_tui.workflows.quell.safety_net import pin_of, weave
 from nuke_tui.workflows.quell.scope import reach
-
-_CONVENTIONS_CHARACTERS = 6000
 
 
 async def declare_terms(run: Run, ground: Ground, request: QuellRequest) -> None:
@@ -45,9 +41,7 @@ async def declare_terms(run: Run, ground: Ground, request: QuellRequest) -> None
         ask=request.ask,
         reach=await asyncio.to_thread(reach, ground, state.plan.files),
     )
-    guides = (ground.source.texts.get(aside("guide", path), "") for path in state.plan.stack.instructions)
-    conventions = within((line for text in guides for line in lines_of(text)), _CONVENTIONS_CHARACTERS)
-    run.emit(ReconFinished(context=Context(conventions=conventions)))
+    run.emit(ReconFinished(context=as_written(state.plan.stack, ground.source)))
     run.emit(TermsDeclared(terms=terms))
 
 

@@ -9,11 +9,10 @@ from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.events.rounds import WavePlanned
 from nuke_tui.domain.events.run import ReconFinished
 from nuke_tui.domain.events.sweep import WorkerSeen
-from nuke_tui.domain.plan import Context
 from nuke_tui.domain.sweep.results import WorkerStatus, standing
 from nuke_tui.domain.sweep.tasks import WorkerTask
-from nuke_tui.domain.text import lines_of
 from nuke_tui.engine.briefing import Briefing
+from nuke_tui.engine.conventions import as_written
 from nuke_tui.engine.desk import Desk
 from nuke_tui.engine.filing import analyzer_filings, file_reports
 from nuke_tui.engine.fixing.gates import Gates
@@ -27,16 +26,12 @@ from nuke_tui.engine.waves import read_wave
 from nuke_tui.repo.branch_folders import provide
 from nuke_tui.repo.forge import Forge
 from nuke_tui.repo.git import Git
-from nuke_tui.repo.listing import within
-from nuke_tui.repo.source import aside
 from nuke_tui.workflows.audit.recall import Recall, apply_dismissals
 from nuke_tui.workflows.audit.reuse import read_past
 from nuke_tui.workflows.worker.categories import category_of, rules_for, sweep_lenses
 from nuke_tui.workflows.worker.fixing import fix_findings
 from nuke_tui.workflows.worker.planning import RULES
 from nuke_tui.workflows.worker.sheet import Sheet
-
-_CONVENTIONS_CHARACTERS = 6000
 
 
 async def work(run: Run, ground: Ground, desk: Desk, tasks: Sequence[WorkerTask], gates: Gates | None) -> None:
@@ -92,10 +87,7 @@ async def _read_and_judge(run: Run, ground: Ground, tasks: Sequence[WorkerTask],
     state = run.state
     run.enter("read")
     if state.context is None:
-        # The instruction files themselves, since each machine's scout would sum them up in other words.
-        guides = (ground.source.texts[aside("guide", path)] for path in state.plan.stack.instructions)
-        conventions = within(lines_of("\n".join(guides)), _CONVENTIONS_CHARACTERS)
-        run.emit(ReconFinished(context=Context(conventions=conventions)))
+        run.emit(ReconFinished(context=as_written(state.plan.stack, ground.source)))
     if 1 not in state.rounds:
         run.emit(WavePlanned(round=1, wave=state.plan.wave, covers_scope=True))
     analysis = await analysis_of(run, ground)
