@@ -40,9 +40,9 @@ def _one(seed):
     trial = Trial(seed, place)
     try:
         trial.run()
-    except AssertionError as broken:
+    except Exception as broken:
         (place / "diary.txt").write_text("\n".join(trial.person.diary))
-        click.echo(f"{seed} {trial.workflow}: {broken} ({place})")
+        click.echo(f"{seed} {trial.workflow}: {broken!r} ({place})")
     else:
         shutil.rmtree(place)
         trial.person.tally["clean"] += 1

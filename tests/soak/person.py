@@ -8,7 +8,7 @@ from contextlib import closing
 
 from nuke_tui.domain.findings import Disposition
 from nuke_tui.store import folders
-from nuke_tui.wiring.past import read_state
+from nuke_tui.store.log import EventLog
 from tests.soak import mortal
 
 _MOST_LEGS = 30
@@ -67,7 +67,7 @@ class Person:
 
     def _latest(self, older):
         for folder in set(folders.run_folders(self.repo.root)) - older:
-            if (state := asyncio.run(read_state(folder))).workflow:
+            if (state := asyncio.run(_read(folder))).workflow:
                 return folder, state
         return None, None
 
@@ -124,6 +124,12 @@ class _Books:
         assert self.dismissed <= waived, f"lost dismissal: {self.dismissed - waived}"
         assert not state.status.finished or ratified <= waived, f"lost ratification: {ratified - waived}"
         assert waived <= self.dismissed | ratified or state.workflow == "collect", "a WONTFIX that no person gave"
+
+
+async def _read(folder):
+    """Also a run that was killed before its first event."""
+    async with await EventLog.open(folder) as log:
+        return log.state
 
 
 def _agent(call):
