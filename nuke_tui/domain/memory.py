@@ -38,6 +38,8 @@ class Entry(Record):
     """The scope and base of that audit."""
     packs: list[str] = []
     """The hashes of that audit's packs that it may have come from."""
+    outside: bool = False
+    """Whether it cited only code outside that audit's scope, such as a caller that a change broke."""
     present: bool = True
     """Whether the latest audit of its place held it."""
     settled: bool = False

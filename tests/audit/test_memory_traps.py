@@ -166,3 +166,27 @@ def test_a_finding_keeps_its_id_through_an_audit_that_could_not_judge_it(repo, a
     endpoint.on("skeptic", None)
 
     assert ledger(audit(), "id", "path") == [("F-001", FILE), ("F-002", "pkg0/m1.py")]
+
+
+def test_a_diff_that_has_moved_on_neither_shows_nor_buries_the_faults_of_other_files(repo, audit, endpoint):
+    endpoint.on("auditor", finds(fault(0)))
+    edit(repo, "'m0:4'", "'one change'")
+    audit("changed")
+    repo.git("checkout", ".")
+    edit(repo, "'m1:4'", "'another'", "pkg0/m1.py")
+
+    result = audit("changed").json
+
+    assert (result["findings"], result["gone"]) == ([], [])
+
+
+def test_a_rejected_finding_that_is_confirmed_after_all_is_new_also_on_resume(repo, audit, endpoint):
+    endpoint.on("auditor", finds(fault(0)))
+    endpoint.on("skeptic", lambda request: verdicts(request, "reject", failed_question=1))
+    audit()
+    edit(repo, "def m0_f0(value)", "def m0_f0(value=None)")
+    endpoint.on("skeptic", error(400))
+    audit("--fail-on", "high", "--new-only")
+    endpoint.on("skeptic", None)
+
+    assert repo.run("resume").code == 1

@@ -41,7 +41,10 @@ class Carrier:
 
     def _same_audit(self, version: Entry) -> bool:
         """A change keeps its packs when it is staged, committed or rebased, though its scope gets another name."""
-        return version.where == where(self.plan) or not self._packs.isdisjoint(version.packs)
+        return version.where == where(self.plan) or self._from_these_packs(version)
+
+    def _from_these_packs(self, version: Entry) -> bool:
+        return not self._packs.isdisjoint(version.packs)
 
     def concerns(self, entry: Entry) -> bool:
         return any(self._same_audit(one) or any(map(self.ground.spans_of, one.finding.paths)) for one in entry.versions)
@@ -88,9 +91,12 @@ class Carrier:
         }
         finding = old.model_copy(update=kept | {"decision": None, "labels": [], "round": 0 if version.settled else 1})
         finding = finding.model_copy(update=placement(ground, finding))
+        if own and self._from_these_packs(own):
+            return finding
         # A file that the change deletes is in scope with its last text, but takes its old faults with it.
-        deleted = (change := ground.survey.changes.get(finding.path)) and change.status == "deleted"
-        return finding if own or (in_scope(ground, finding) and not deleted) else None
+        if (change := ground.survey.changes.get(finding.path)) and change.status == "deleted":
+            return None
+        return finding if in_scope(ground, finding) or (own and own.outside) else None
 
     def _in_base(self, site: Site) -> bool:
         return bool(locate(site.quote, lines_of(self.ground.source.texts.get(aside("base", site.path), "")), site.line))

@@ -1,110 +1,92 @@
-"""Ending an audit: comparing it with the memory, and leaving its own there."""
+"""Ending an audit: leaving its readings, findings and status in the memory."""
 
 import asyncio
-from uuid import uuid4
+from dataclasses import dataclass
 
-from nuke_tui.domain.comparison import NEW, PERSISTING, pair_up, standing
+from nuke_tui.domain.comparison import NEW
 from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.events.ledger import Labelled
 from nuke_tui.domain.events.memory import FindingsGone
-from nuke_tui.domain.findings import Finding, Verdict
+from nuke_tui.domain.findings import Finding
 from nuke_tui.domain.memory import Entry, PastReading, Settlement
 from nuke_tui.domain.modes import Mode
 from nuke_tui.domain.outcome import Outcome, Status
 from nuke_tui.domain.spec import Task
 from nuke_tui.domain.state import State
 from nuke_tui.domain.text import MASK, digest
+from nuke_tui.engine.home_files import is_own
 from nuke_tui.engine.placing import in_scope
 from nuke_tui.engine.readings import Reading
 from nuke_tui.engine.run import Run
 from nuke_tui.engine.survey import Ground
 from nuke_tui.engine.waves import agent_id
 from nuke_tui.store.folders import home
-from nuke_tui.store.memory import MEMORY, open_memory
+from nuke_tui.store.memory import MEMORY, Memory, open_memory
 from nuke_tui.workflows.audit.carrying import files_hash, where
 from nuke_tui.workflows.audit.recall import Recall
-from nuke_tui.workflows.audit.reuse import hasher, read_past, reading_key, settlement_key
+from nuke_tui.workflows.audit.reuse import hasher, reading_key, settlement_key
+from nuke_tui.workflows.audit.succession import Succession, succession
+
+
+@dataclass
+class _Ending:
+    whole: bool
+    converged: bool
+
+    @classmethod
+    def of(cls, state: State, outcome: Outcome) -> "_Ending":
+        """This run's own rounds decide. Its status may also carry that of an earlier run, for other packs."""
+        last = state.rounds.get(len(state.trail))
+        return cls(
+            whole=outcome.status is not Status.INCOMPLETE or not state.plan.models,
+            converged=outcome.status is Status.CONVERGED or bool(last and (last.dry or 0) >= state.dry_target),
+        )
 
 
 async def remember(
     run: Run, ground: Ground, recalled: Recall, outcome: Outcome, tasks: list[Task], fresh: bool
 ) -> None:
-    past = await read_past(run.root)
-    if past.trouble:
+    if not await asyncio.to_thread(is_own, run.root, MEMORY):
         return
-    state, plan = run.state.snapshot(), run.state.plan
-    uids = await asyncio.to_thread(_uids, state, recalled, past.entries)
-    held, whole = set(uids.values()), outcome.status is not Status.INCOMPLETE or not plan.models
-    absent = [e for uid, e in past.entries.items() if whole and uid not in held and _looked_at(state, ground, e)]
-    _compare(run, recalled, uids, past.entries, absent)
-
-    # This run's own rounds decide. Its status may also carry that of an earlier run, for other packs.
-    last = state.rounds.get(len(state.trail))
-    converged = outcome.status is Status.CONVERGED or bool(last and (last.dry or 0) >= state.dry_target)
-    ended = whole and (converged or len(state.trail) >= state.round_cap)
-    entries = await asyncio.to_thread(_entries, state, ground, uids, past.entries, tasks, converged)
-    if not whole:
-        # Or the next audit would call a finding old that no finished audit has ever shown.
-        entries = {uid: e.model_copy(update={"present": uid in recalled.known}) for uid, e in entries.items()}
-    readings = await asyncio.to_thread(_readings, run, state, ground)
-    settlement = Settlement(run=state.name, converged=converged, round_cap=state.round_cap)
-    packs = {pack.id: settlement_key(plan, pack.id) for pack in plan.wave.packs if pack.id not in recalled.settled}
-    # `--fresh` replaces what was known of unchanged code. The readings that counted on those findings go with them.
-    retired = [e for e in absent if fresh and plan.models and e.files == files_hash(ground, e.finding)]
-    paths = {path for entry in retired for path in entry.finding.paths}
+    state = run.state.snapshot()
+    ending, readings = _Ending.of(state, outcome), await asyncio.to_thread(_readings, run, state, ground)
     try:
+        # Read under the lock too, or two audits that end together would each enter the same finding as new.
         async with open_memory(home(run.root) / MEMORY, writing=True) as memory:
-            await memory.entries.put({e.uid: e.model_copy(update={"present": False}) for e in absent} | entries)
-            await memory.entries.drop(entry.uid for entry in retired)
-            await memory.readings.drop(key for key, one in past.readings.items() if not paths.isdisjoint(one.paths))
+            earlier = await memory.entries.all()
+            after = await asyncio.to_thread(succession, state, ground, recalled, earlier, ending.whole)
+            entries = await asyncio.to_thread(_entries, state, ground, after, earlier, tasks, ending)
+            await memory.entries.put({e.uid: e.model_copy(update={"present": False}) for e in after.absent} | entries)
+            if fresh and state.plan.models:
+                await _retire(memory, [e for e in after.absent if e.files == files_hash(ground, e.finding)])
             await memory.readings.put(readings)
-            await memory.settlements.drop(packs.values())
-            await memory.settlements.put(dict.fromkeys(packs.values() if ended else (), settlement))
+            await _settle(memory, state, recalled, ending)
     except NukeError as error:
         run.note(f"This audit is not remembered. {error}")
-
-
-def _uids(state: State, recalled: Recall, entries: dict[str, Entry]) -> dict[str, str]:
-    """For each finding's key, the entry that it continues, or a new one."""
-    taken = set(recalled.carried.values())
-    others = [entry.renamed(recalled.renamed) for uid, entry in entries.items() if uid not in taken]
-    found = [finding for key, finding in state.findings.items() if key not in recalled.carried]
-    pairs = pair_up([entry.finding for entry in others], found)
-    return recalled.carried | {
-        f.key: others[pairs[at]].uid if at in pairs else uuid4().hex for at, f in enumerate(found)
-    }
-
-
-def _looked_at(state: State, ground: Ground, entry: Entry) -> bool:
-    """Whether this audit would have held the entry, were it still there."""
-    plan, finding = state.plan, entry.finding
-    if not plan.models and not finding.by_analyzer:
-        return False
-    if finding.by_analyzer and entry.where != where(plan) and not set(finding.paths) <= plan.files.keys():
-        return False
-    whole_file = not ground.survey.changes and finding.path in plan.files
-    return entry.where == where(plan) or whole_file or in_scope(ground, finding)
-
-
-def _compare(run: Run, recalled: Recall, uids: dict[str, str], entries: dict[str, Entry], absent: list[Entry]) -> None:
-    known = {uid: entries[uid].finding for uid in recalled.known if uid in entries}
-    stood = {uid: finding for uid, finding in known.items() if standing([finding])}
-    if recalled.first:
         return
-    now = run.state.findings
+    if not recalled.first:
+        run.emit(Labelled(labels={key: [label] for key, label in after.labels.items()}))
+        run.emit(FindingsGone(findings=after.gone))
 
-    def label(finding: Finding) -> str:
-        before = stood.get(uids[finding.key])
-        # A minor entry stops no one, so a gate must hear of it when it turns serious.
-        return PERSISTING if before and (before.severity.serious or not finding.severity.serious) else NEW
 
-    run.emit(Labelled(labels={finding.key: [label(finding)] for finding in standing(now.values())}))
-    cured = [uids[key] for key, finding in now.items() if finding.verdict is Verdict.REJECTED]
-    run.emit(FindingsGone(findings=[stood[uid] for uid in (*(e.uid for e in absent), *cured) if uid in stood]))
+async def _retire(memory: Memory, entries: list[Entry]) -> None:
+    """`--fresh` replaces what was known of unchanged code. The readings that counted on those findings go too."""
+    paths = {path for entry in entries for path in entry.finding.paths}
+    readings = await memory.readings.all()
+    await memory.entries.drop(entry.uid for entry in entries)
+    await memory.readings.drop(key for key, one in readings.items() if not paths.isdisjoint(one.paths))
+
+
+async def _settle(memory: Memory, state: State, recalled: Recall, ending: _Ending) -> None:
+    keys = [settlement_key(state.plan, pack.id) for pack in state.plan.wave.packs if pack.id not in recalled.settled]
+    await memory.settlements.drop(keys)
+    if ending.whole and (ending.converged or len(state.trail) >= state.round_cap):
+        settlement = Settlement(run=state.name, converged=ending.converged, round_cap=state.round_cap)
+        await memory.settlements.put(dict.fromkeys(keys, settlement))
 
 
 def _entries(
-    state: State, ground: Ground, uids: dict[str, str], earlier: dict[str, Entry], tasks: list[Task], converged: bool
+    state: State, ground: Ground, after: Succession, earlier: dict[str, Entry], tasks: list[Task], ending: _Ending
 ) -> dict[str, Entry]:
     task_of = {name: task for task in tasks for name in task.findings}
     code = [pack for pack in state.plan.wave.packs if pack.kind == "code"]
@@ -124,12 +106,15 @@ def _entries(
             files=files_hash(ground, finding),
             where=where(state.plan),
             packs=own or [state.plan.pack_hashes[pack.id] for pack in code],
-            settled=converged or finding.round == 0,
+            outside=not in_scope(ground, finding),
+            # Or the next audit would call a finding old that no finished audit has ever shown.
+            present=ending.whole or after.labels.get(finding.key) != NEW,
+            settled=ending.converged or finding.round == 0,
             task=task_of.get(finding.id),
         )
         return now.after(earlier[uid]) if uid in earlier else now
 
-    return {uid: entry(uid, state.findings[key]) for key, uid in uids.items()}
+    return {uid: entry(uid, state.findings[key]) for key, uid in after.uids.items()}
 
 
 def _readings(run: Run, state: State, ground: Ground) -> dict[str, PastReading]:
