@@ -316,3 +316,27 @@ def test_yes_does_not_accept_tests_that_are_red_and_name_no_failure(project, end
 
     result = project.run("resume", "--answer", f"{result.json['questions'][0]['id']}=yes")
     assert result.code == 1 and "not tested" in result.out
+
+
+def test_a_dismissal_of_one_of_a_tasks_findings_outlasts_the_fix_that_was_under_way(project, endpoint):
+    spread = finding("stats.py", 10, "return max(values) - min(values)", "No spread of nothing", "medium", "errors")
+    accept = [{"kind": "present", "path": "stats.py", "text": "if values"}]
+    task = {
+        "findings": ["F-001", "F-002"],
+        "title": "Guard",
+        "files": ["stats.py"],
+        "change": "Both.",
+        "accept": accept,
+    }
+    endpoint.on("architect", {"tasks": [task]})
+    audit(project, endpoint, finding(*DIVISION), spread)
+    endpoint.on("fixer", fixer([GUARD, edit("stats.py", "max(values)", "max(values, default=0)")], [GUARD]))
+    endpoint.on("validator", error(401))
+    assert fix(project, endpoint, "--yes").code == 3
+
+    project.run("dismiss", "F-002", "--as", "wontfix", "--why", "It should raise.")
+    endpoint.on("validator", None)
+    result = project.run("resume", "--json")
+
+    assert [one["disposition"] for one in result.json["findings"]] == ["FIXED-VERIFIED", "WONTFIX-RATIFIED"]
+    assert "default=0" not in project.git("show", f"{result.json['branch']}:stats.py")

@@ -101,8 +101,8 @@ class Fixing:
             problem = f"With the other fixes, which are in the files now, the gates are red: {some(result.failures)}"
             receipt = receipt.with_gates(result)
             changes["problems"] = [problem]
-        elif not any(self.run.state.findings[key].open for key in keys):
-            changes["problems"] = ["A person dismissed the finding meanwhile."]
+        elif dismissed := [one.id for key in keys if not (one := self.run.state.findings[key]).open]:
+            changes["problems"] = [f"A person dismissed {some(dismissed)} meanwhile. Leave that code as it is."]
         return receipt.model_copy(update={"commit": commit or "", **changes})
 
     def _record(self, line: Line, keys: list[str], receipt: FixReceipt) -> None:
@@ -111,7 +111,12 @@ class Fixing:
             self.run.emit(FixLanded(line=line, commit=receipt.commit or self.fixes.tips[line], keys=keys))
             decision = Decision(disposition=Disposition.FIXED, by=receipt.validator, why=receipt.summary)
             for key in keys:
-                self.run.emit(Decided(key=key, decision=decision))
+                self._decide(key, decision)
+
+    def _decide(self, key: str, decision: Decision) -> None:
+        """What a person decided while an agent was at work stands."""
+        if self.run.state.findings[key].open:
+            self.run.emit(Decided(key=key, decision=decision))
 
     async def show_branch(self) -> None:
         """The log is written first, so the branch is never ahead of what a resumed run knows."""
@@ -128,7 +133,7 @@ class Fixing:
             name = f"{made.fixer}-claim-{finding.id}"
             ruled = await settle(self.run, name, finding, claims[finding.id], made.base, self.rules.skeptic, wait=wait)
             if isinstance(ruled, Decision):
-                self.run.emit(Decided(key=finding.key, decision=ruled))
+                self._decide(finding.key, ruled)
             else:
                 refusals.append(ruled)
                 self.run.emit(ReceiptIssued(keys=[finding.key], receipt=FixReceipt(fixer=made.fixer, problems=[ruled])))
