@@ -190,3 +190,13 @@ def test_a_rejected_finding_that_is_confirmed_after_all_is_new_also_on_resume(re
     endpoint.on("skeptic", None)
 
     assert repo.run("resume").code == 1
+
+
+def test_a_dismissal_follows_a_rename_that_git_has_not_been_told_of(repo, audit, endpoint):
+    endpoint.on("auditor", finds(fault(0)))
+    audit()
+    repo.run("dismiss", "F-001", "--as", "wontfix", "--why", "By design.")
+    endpoint.on("auditor", None)
+    (repo.root / FILE).rename(repo.root / "pkg0/moved.py")
+
+    assert ledger(audit("changed"), "path", "disposition") == [("pkg0/moved.py", "WONTFIX-RATIFIED")]

@@ -11,10 +11,11 @@ from nuke_tui.engine.survey import Ground
 
 def renames(ground: Ground, remembered: Iterable[Dismissal | Finding]) -> dict[str, str]:
     """For a file that is no more, the one file in scope that now holds the very code which was cited in it."""
-    changes, texts = ground.survey.changes, ground.texts
+    changes, tree = ground.survey.changes, ground.source.tree
+    texts = {path: text for path, text in ground.texts.items() if path in tree}
     moved = {change.old_path: path for path, change in changes.items() if change.status == "renamed"}
     for one in remembered:
-        if one.path in moved or one.path in texts or one.path in ground.source.tree:
+        if one.path in moved or one.path in tree:
             continue
         quote = one.quote if isinstance(one, Dismissal) else one.sites[0].quote
         holders = [

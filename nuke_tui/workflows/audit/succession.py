@@ -52,11 +52,14 @@ def succession(state: State, ground: Ground, recalled: Recall, entries: dict[str
 def _uids(state: State, recalled: Recall, entries: dict[str, Entry]) -> dict[str, str]:
     taken = set(recalled.carried.values())
     others = [entry.renamed(recalled.renamed) for uid, entry in entries.items() if uid not in taken]
-    found = [finding for key, finding in state.findings.items() if key not in recalled.carried]
-    pairs = pair_up([entry.finding for entry in others], found)
-    return recalled.carried | {
-        f.key: others[pairs[at]].uid if at in pairs else uuid4().hex for at, f in enumerate(found)
-    }
+    uids = dict(recalled.carried)
+    # The previous audit's entries have the first claim, or one of them would be gone beside its own return.
+    for present in (True, False):
+        earlier = [entry for entry in others if entry.present is present]
+        found = [finding for key, finding in state.findings.items() if key not in uids]
+        pairs = pair_up([entry.finding for entry in earlier], found)
+        uids |= {found[now].key: earlier[then].uid for now, then in pairs.items()}
+    return {key: uids.get(key) or uuid4().hex for key in state.findings}
 
 
 def _looked_at(state: State, ground: Ground, entry: Entry) -> bool:
