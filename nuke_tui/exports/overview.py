@@ -7,6 +7,7 @@ from nuke_tui.domain.coverage import Coverage, coverage
 from nuke_tui.domain.describe import by_severity
 from nuke_tui.domain.findings import Disposition, Finding, Severity, Verdict
 from nuke_tui.domain.outcome import Status
+from nuke_tui.domain.quell.records import Quell
 from nuke_tui.domain.ranking import ranked
 from nuke_tui.domain.state import State
 from nuke_tui.domain.text import counted, some
@@ -44,6 +45,12 @@ class Overview:
         return self.groups["standing"]
 
     @property
+    def unapplied(self) -> list[Finding]:
+        """Fixed on a branch or in a patch, and so still in the code that the run describes."""
+        delivery = self.state.part(Quell).delivery
+        return [] if delivery and delivery.state == "applied" else self.groups["fixed"]
+
+    @property
     def whole(self) -> bool:
         """Whether the run got to the end of its work, so that a finding's absence means something."""
         return self.state.status.finished or self.state.status is Status.NOT_CONVERGED
@@ -57,8 +64,12 @@ class Overview:
 
     @property
     def headline(self) -> str:
+        ready = f"{counted(len(self.unapplied), 'finding')} with a fix to {'merge' if self.state.branch else 'apply'}"
         if self.standing:
             found = f"{counted(len(self.standing), 'finding')} ({by_severity(self.standing)})"
+            found += f", and {ready}" if self.unapplied else ""
+        elif self.unapplied:
+            found = ready
         else:
             read = not (self.coverage and self.coverage.lines and not self.coverage.read)
             found = "no finding stands" if self.whole and read else "no result"

@@ -20,9 +20,9 @@ _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sa
 
 def sarif(state: State) -> Json:
     overview = Overview(state)
-    findings = overview.standing + overview.groups["dismissed"]
+    findings = overview.standing + overview.unapplied + overview.groups["dismissed"]
     lenses = sorted({finding.lens for finding in findings})
-    prints = fingerprints(findings + overview.groups["fixed"])
+    prints = fingerprints([one for name in ("standing", "dismissed", "fixed") for one in overview.groups[name]])
     dismissed = {finding.key for finding in overview.groups["dismissed"]}
     results = [_result(one, lenses.index(one.lens), prints[one.key], one.key in dismissed) for one in findings]
     run = {

@@ -3,11 +3,9 @@
 from pathlib import Path
 
 from nuke_tui.domain.state import State
-from nuke_tui.store.log import EventLog, StoreError
+from nuke_tui.store.log import EventLog
 
 
 async def read_state(folder: Path) -> State:
-    async with await EventLog.open(folder) as log:
-        if not log.state.workflow:
-            raise StoreError(f"{folder} is empty or damaged: its log has no beginning. Delete it, and start again.")
+    async with await EventLog.open(folder, begun=True) as log:
         return log.state

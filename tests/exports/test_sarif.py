@@ -6,6 +6,8 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from jsonschema import Draft4Validator
 
+from nuke_tui.domain.quell.records import Delivery, Quell
+from nuke_tui.exports.overview import Overview
 from nuke_tui.exports.sarif import sarif
 from tests.exports.hostile import NASTY, rendered
 from tests.exports.states import all_of, entry, state_of
@@ -49,10 +51,13 @@ def test_twin_findings_have_their_own_fingerprints_and_keep_them_when_one_is_set
     twins = [entry(1), entry(2, title="Another fault"), entry(3, ("stats.py", 20, DIVISION[2]))]
     before = prints(valid(sarif(state_of(*twins))))
     assert len(set(before)) == 3
-    assert prints(valid(sarif(state_of(entry(1, disposition="FIXED-VERIFIED"), *twins[1:])))) == before[1:]
+    assert prints(valid(sarif(state_of(entry(1, disposition="FIXED-VERIFIED"), *twins[1:])))) == [
+        *before[1:],
+        before[0],
+    ]
 
 
-def test_dismissed_findings_are_suppressed_and_rejected_or_fixed_ones_are_left_out():
+def test_dismissed_findings_are_suppressed_and_rejected_ones_are_left_out():
     kinds = (None, "DEFERRED", "WONTFIX-RATIFIED", "FALSE-POSITIVE-RATIFIED", "FIXED-VERIFIED")
     found = [entry(number, disposition=kind) for number, kind in enumerate(kinds, 1)] + [entry(6, verdict="rejected")]
     results = valid(sarif(state_of(*found)))["results"]
@@ -61,7 +66,16 @@ def test_dismissed_findings_are_suppressed_and_rejected_or_fixed_ones_are_left_o
         "F-002": [],
         "F-003": ["WONTFIX-RATIFIED by Ada: It is meant."],
         "F-004": ["FALSE-POSITIVE-RATIFIED by Ada: It is meant."],
+        "F-005": [],
     }
+
+
+@pytest.mark.parametrize(("delivered", "left"), [(None, 1), ("patch", 1), ("undone", 1), ("applied", 0)])
+def test_a_fixed_finding_is_a_result_until_its_fix_is_in_the_files(delivered, left):
+    state = state_of(entry(disposition="FIXED-VERIFIED"))
+    state.part(Quell).delivery = delivered and Delivery(state=delivered)
+    assert len(valid(sarif(state))["results"]) == left
+    assert Overview(state).headline == ("1 finding with a fix to apply" if left else "no finding stands")
 
 
 def test_a_run_whose_auditors_failed_is_unsuccessful_and_names_what_is_unread(repo, endpoint):
