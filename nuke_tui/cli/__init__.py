@@ -51,5 +51,5 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> NoReturn:
     # By default, imports and large ledgers spend a third of their time looking for cycles that they do not have.
-    gc.set_threshold(20_000, 2, 20)
+    gc.set_threshold(5000, 2, 80)
     sys.exit(run(sys.argv[1:]))

@@ -1,12 +1,12 @@
 """What the agents of a wave are told."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from nuke_tui.domain.findings import Verdict
+from nuke_tui.domain.findings import Finding, Verdict
 from nuke_tui.domain.lenses import Lens, charters
 from nuke_tui.domain.packs import Pack
 from nuke_tui.domain.plan import Context, Seat
@@ -31,9 +31,9 @@ def background(state: State, ground: Ground) -> dict[str, Any]:
     }
 
 
-def digest_for(state: State, paths: Collection[str], limit: int) -> str:
+def digest_for(ledger: Iterable[Finding], paths: Collection[str], limit: int) -> str:
     """One line for each judged entry that cites one of these files, unless it repeats another."""
-    citing = {key: one for key, one in state.findings.items() for site in one.sites if site.path in paths}.values()
+    citing = {one.key: one for one in ledger for site in one.sites if site.path in paths}.values()
     judged = (finding for finding in citing if finding.verdict is not Verdict.UNJUDGED and not finding.duplicate)
     return within((finding.digest_line for finding in judged), limit)
 
@@ -90,5 +90,5 @@ class Briefing:
             angle=table("angles").get(seat.focus, ""),
             outline=outline,
             leads=within(leads, limit // 6),
-            digest=digest_for(self.state, paths, limit),
+            digest=digest_for(self.state.findings.values(), paths, limit),
         )

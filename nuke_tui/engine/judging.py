@@ -128,8 +128,13 @@ class Bench:
         self, name: str, findings: Sequence[Finding], tier: Tier, evidence: Mapping[str, str]
     ) -> Job[Opinions]:
         state, room = self.run.state, self.run.crew.model(tier).room
-        code = await asyncio.to_thread(cited_text, self.ground, findings, min(_CITED_CHARACTERS, room // 3))
-        known = digest_for(state, {path for finding in findings for path in finding.paths}, min(16_000, room // 12))
+        paths, ledger = {path for finding in findings for path in finding.paths}, list(state.findings.values())
+        code, known = await asyncio.to_thread(
+            lambda: (
+                cited_text(self.ground, findings, min(_CITED_CHARACTERS, room // 3)),
+                digest_for(ledger, paths, min(16_000, room // 12)),
+            )
+        )
         values = background(state, self.ground)
         return Job(
             role=self.role,
