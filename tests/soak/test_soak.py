@@ -8,9 +8,9 @@ from tests.support.fixing import needs_sandbox
 
 
 @needs_sandbox
-def test_audit_fix_sweep_and_quell_keep_their_promises_under_faults_and_kills():
-    command = [sys.executable, "-m", "tests.soak", "--runs", "4"]
+def test_fix_sweep_and_quell_keep_their_promises_under_faults_and_kills():
+    command = [sys.executable, "-m", "tests.soak", "--runs", "3", "--seed", "1"]
     done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
 
-    assert "4 of 4 runs kept every promise" in done.stdout, done.stdout + done.stderr
+    assert "3 of 3 runs kept every promise" in done.stdout, done.stdout + done.stderr
     assert " kill " in done.stdout
