@@ -4,11 +4,9 @@ import asyncio
 from collections.abc import Mapping
 from pathlib import Path
 
-from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.events.ledger import Decided
 from nuke_tui.domain.findings import Decision, Disposition, Finding
 from nuke_tui.domain.memory import Dismissal
-from nuke_tui.domain.text import some
 from nuke_tui.engine.home_files import is_own
 from nuke_tui.engine.publishing import publish
 from nuke_tui.engine.questions import person
@@ -60,8 +58,6 @@ async def dismiss_in(folder: Path, ids: list[str], decision: Decision, share_in:
     """Decide on a run's findings by id. Gives the name of the team's file if that was changed too."""
     async with await EventLog.open(folder) as log:
         findings = [log.state.finding(name) for name in ids]
-        if fixed := [finding.id for finding in findings if finding.disposition is Disposition.FIXED]:
-            raise NukeError(f"{some(fixed)}: already fixed, so there is nothing to decide.")
         dismissals = [Dismissal.of(finding, decision) for finding in findings]
         added = [] if decision.disposition is Disposition.OPEN else dismissals
         shared = share_in and update_shared(share_in, added, {dismissal.subject for dismissal in dismissals})
