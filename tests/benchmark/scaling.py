@@ -27,6 +27,19 @@ def timed(repo, words, *more, codes=(0,)):
     return words, seconds(partial(command, repo, *words.split(), *more, codes=codes))
 
 
+def _from_memory(repo, provider):
+    calls, (_, taken) = len(provider.calls), timed(repo, "audit", *provider.flags)
+    assert len(provider.calls) == calls
+    return "audit (from memory)", taken
+
+
+def _reporting(root, findings):
+    repo = corpus(root, 20_000)
+    with Provider(findings=findings) as provider:
+        yield timed(repo, "audit", "--budget", "1000M", *provider.flags)
+        yield _from_memory(repo, provider)
+
+
 def _reading(root, lines):
     repo = corpus(root, lines)
     with Provider(findings=1) as provider:
@@ -34,9 +47,7 @@ def _reading(root, lines):
         yield timed(repo, "audit --no-model")
         yield timed(repo, "audit --rounds 1", *provider.flags, codes=(1,))
         yield timed(repo, "resume --rounds 8", *provider.flags)
-        calls = len(provider.calls)
-        yield "audit (from memory)", timed(repo, "audit", *provider.flags)[1]
-        assert len(provider.calls) == calls
+        yield _from_memory(repo, provider)
         yield timed(repo, "sweep", *provider.flags)
 
 
@@ -79,6 +90,11 @@ def _past(repo):
 @measurement
 def more_files(folder):
     yield from tenfold("lines", _reading, folder, 10_000)
+
+
+@measurement
+def more_findings(folder):
+    yield from tenfold("findings a report", _reporting, folder, 20)
 
 
 @measurement
