@@ -2,7 +2,7 @@
 
 import asyncio
 import traceback
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 
 from nuke_tui.agents.ollama import fit_to_server
 from nuke_tui.domain.errors import NukeError
@@ -20,6 +20,7 @@ async def drive(run: Run) -> Outcome:
     """Conduct the run, log how it ended, write its files and let go of it. Cancelling interrupts it, resumably."""
     files = reports(run.state.workflow).files
     helpers: list[asyncio.Task[None]] = []
+    log_and_lock = run.cleanup.pop_all()
     outcome = Outcome(status=Status.INTERRUPTED, reason="it was interrupted")
     try:
         await run.log.flush()
@@ -32,7 +33,7 @@ async def drive(run: Run) -> Outcome:
     except Exception as error:
         outcome = _after(error, run)
     finally:
-        ending = asyncio.ensure_future(_end(run, outcome, helpers))
+        ending = asyncio.ensure_future(_end(run, outcome, helpers, log_and_lock))
         try:
             await asyncio.shield(ending)
         finally:
@@ -47,12 +48,17 @@ async def _meet_models(run: Run) -> None:
             await asyncio.to_thread(fit_to_server, model)
 
 
-async def _end(run: Run, outcome: Outcome, helpers: list[asyncio.Task[None]]) -> None:
+async def _end(run: Run, outcome: Outcome, helpers: list[asyncio.Task[None]], log_and_lock: AsyncExitStack) -> None:
     for helper in helpers:
         helper.cancel()
     await asyncio.gather(*helpers, return_exceptions=True)
     try:
-        async with run.cleanup:
+        async with log_and_lock:
+            # First, because a finished run is never resumed, and what a kill left of it then would stay.
+            try:
+                await run.cleanup.aclose()
+            except Exception as error:
+                run.note(run.masker.mask(f"Not everything was cleared away: {error}"))
             await run.log.refresh()
             run.emit(RunEnded(outcome=outcome))
             await run.log.flush()

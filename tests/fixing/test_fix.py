@@ -2,6 +2,7 @@ import asyncio
 import subprocess
 
 from nuke_tui.domain.events.proofs import ProofRun
+from nuke_tui.domain.events.run import RunEnded
 from nuke_tui.domain.proofs import Proof
 from nuke_tui.store.log import EventLog
 from tests.support.endpoint import Reply, error, finding, verdicts
@@ -340,3 +341,18 @@ def test_a_dismissal_of_one_of_a_tasks_findings_outlasts_the_fix_that_was_under_
 
     assert [one["disposition"] for one in result.json["findings"]] == ["FIXED-VERIFIED", "WONTFIX-RATIFIED"]
     assert "default=0" not in project.git("show", f"{result.json['branch']}:stats.py")
+
+
+def test_the_worktree_is_gone_before_the_run_is_logged_as_finished(project, endpoint, monkeypatch):
+    """A kill between the two would otherwise leave it, with nothing to resume."""
+    audit(project, endpoint)
+    endpoint.on("fixer", fixer([GUARD]))
+    seen, append = [], EventLog.append
+
+    def watch(log, event):
+        if isinstance(event, RunEnded):
+            seen.append(len(project.git("worktree", "list").splitlines()))
+        append(log, event)
+
+    monkeypatch.setattr(EventLog, "append", watch)
+    assert (fix(project, endpoint, "--yes").code, seen) == (0, [1])
