@@ -51,7 +51,8 @@ def _wave_lines(plan: Plan) -> list[str]:
         return []
     packs = sum(pack.kind == "code" for pack in plan.wave.packs)
     readings = sum(len(seat.packs) for seat in seats)
-    ending = f", until {plan.dry_target} in a row find nothing of medium or above" if plan.dry_target else ""
+    dry = "one finds" if plan.dry_target == 1 else f"{plan.dry_target} in a row find"
+    ending = f", until {dry} nothing of medium or above" if 0 < plan.dry_target < plan.round_cap else ""
     return [
         f"{counted(len(seats), 'auditor')}: {some((seat.name for seat in seats), 6)}",
         f"{counted(readings, 'reading')} of {counted(packs, 'pack')}",

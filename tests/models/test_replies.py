@@ -144,11 +144,11 @@ def test_a_model_that_never_reports_is_given_up_after_a_few_calls(audit, endpoin
     config("pack_lines = 100")
     repo.commit(modules(12, 30))
     endpoint.on("auditor", answer)
-    result = audit()
+    result = audit("--jobs", "1")
 
     assert (result.code, result.json["coverage"]["read"]) == (3, 0)
     assert "in a row failed" in result.json["reason"]
-    assert len(endpoint.of("auditor")) <= 32
+    assert len(endpoint.of("auditor")) <= 20
 
 
 def test_a_missing_verdict_is_asked_for_again_and_is_no_rejection(audit, endpoint, repo):

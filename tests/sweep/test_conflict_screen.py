@@ -46,6 +46,15 @@ async def test_each_hunk_shows_its_own_findings_and_is_decided_by_keys(shop):
     assert README.new.encode() in merged(shop, "README.md")
 
 
+async def test_a_drawing_that_outlasts_the_screen_does_no_harm(shop):
+    async with conflict(shop, [ROUNDS, DIVIDE]) as user:
+        screen = user.app.screen
+        await user.press("space", "c")
+        await user.until(lambda: not screen.is_attached)
+        await screen._draw()
+        assert await ending(user) == 0
+
+
 async def test_keeping_both_keeps_the_encoding_the_line_ends_and_a_headings_underline(shop):
     text = "Café, déjà vu\r\n\r\nInstall\r\n=======\r\nlast".encode("latin-1")
     shop.commit({"notes.rst": text})

@@ -1,4 +1,4 @@
-"""What the conflict screen draws."""
+"""What the conflict screen draws. Parts are held, not looked up, since a drawing can outlast the screen."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
@@ -32,18 +32,17 @@ class Side(VerticalScroll, can_focus=False):
     def __init__(self, stage: int) -> None:
         super().__init__()
         self.stage = stage
+        self._fixes, self._lines = Static(classes="fixes", markup=False), Static(markup=False)
 
     def compose(self) -> ComposeResult:
-        yield Static(classes="fixes", markup=False)
-        yield Static(classes="lines", markup=False)
+        yield from (self._fixes, self._lines)
 
     def show(self, name: str, findings: Sequence[Finding], lines: Text, *, picked: bool, pointed: bool) -> None:
         self.border_title = Text(f"{'▶ ' if pointed else ''}{name}{' ✓ kept' if picked else ''}")
         self.set_class(pointed, "pointed").set_class(picked, "picked")
-        fixes = self.query_one(".fixes", Static)
-        fixes.display = bool(findings)
-        fixes.update("\n".join(f"fixes {one.id} {one.severity}: {one_line(one.title, 150)}" for one in findings))
-        self.query_one(".lines", Static).update(lines)
+        self._fixes.display = bool(findings)
+        self._fixes.update("\n".join(f"fixes {one.id} {one.severity}: {one_line(one.title, 150)}" for one in findings))
+        self._lines.update(lines)
         self.scroll_home(animate=False)
 
 
@@ -60,16 +59,17 @@ class Board(Vertical):
         incoming, others = worker_name(halt.agent), ", ".join(map(worker_name, halt.others)) or "the combined branch"
         self._heading = f"Merging {incoming}"
         self._names = {OURS: f"{others} (merged)", BASE: "base", THEIRS: f"{incoming} (incoming)"}
+        self._top = Static(self._heading, id="heading", markup=False)
+        self._sides = list(map(Side, self._names))
+        self._remark = Static("Replaying the merge…", id="remark", markup=False)
 
     def compose(self) -> ComposeResult:
-        yield Static(self._heading, id="heading", markup=False)
-        yield from map(Side, self._names)
-        yield Static("Replaying the merge…", id="remark", markup=False)
+        yield from (self._top, *self._sides, self._remark)
 
     def remark(self, refusal: str, left: int) -> None:
         decided = "Every conflict is decided. Continue to commit the merge."
         words = refusal or (f"{left} to decide. The page keys scroll." if left else decided)
-        self.query_one("#remark", Static).set_class(bool(refusal), "refusal").update(words)
+        self._remark.set_class(bool(refusal), "refusal").update(words)
 
     async def show(self, resolution: Resolution, fixes: list[Fix], stop: int, pointed: int) -> None:
         stops = resolution.stops
@@ -77,10 +77,10 @@ class Board(Vertical):
         sheet = resolution.sheets[file]
         marks = "".join("✓" if resolution.sheets[f].settled(a) else "○" for f, a in stops[:_MOST_MARKS])
         place = f" · conflict {stop + 1} of {len(stops)} {marks} · {one_line(sheet.path)}"
-        self.query_one("#heading", Static).update(Text.assemble((self._heading, "bold"), place))
+        self._top.update(Text.assemble((self._heading, "bold"), place))
 
-        context = max(1, (self.screen.size.height - 18) // 8)
-        for side in self.query(Side):
+        context = max(1, (self.app.size.height - 18) // 8)
+        for side in self._sides:
             stage = side.stage
             if sheet.edited and stage == BASE:
                 base = sheet.conflict.versions.get(BASE)

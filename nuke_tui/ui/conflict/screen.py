@@ -42,6 +42,7 @@ class ConflictScreen(ModalScreen[None]):
         halt = run.state.part(SweepState).halt
         assert halt, "a conflict is asked about only after its merge has halted"
         self._run, self._question, self._halt = run, question, halt
+        self._board = Board(halt, run.state.findings)
         self._folder = Desk(run.root).worktree(COMBINED)
         self._resolution: Resolution | None = None
         self._fixes: list[Fix] = []
@@ -49,7 +50,7 @@ class ConflictScreen(ModalScreen[None]):
         self._busy = asyncio.Lock()
 
     def compose(self) -> ComposeResult:
-        yield Board(self._halt, self._run.state.findings)
+        yield self._board
         yield KeyBar()
 
     async def on_mount(self) -> None:
@@ -102,7 +103,7 @@ class ConflictScreen(ModalScreen[None]):
             await self._draw()
 
     async def _draw(self, refusal: str = "") -> None:
-        resolution, board = self._resolution, self.query_one(Board)
+        resolution, board = self._resolution, self._board
         async with self._busy:
             if resolution and resolution.stops:
                 self._stop = min(self._stop, len(resolution.stops) - 1)
