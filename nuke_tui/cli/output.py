@@ -61,7 +61,8 @@ def refuse(command: str, message: str, *, as_json: bool, failed: bool) -> int:
     if failed or as_json:
         say(f"nuke-tui: {message}", aside=True)
     if as_json:
-        from nuke_tui.domain.outcome import Outcome, Status
+        from nuke_tui.domain.outcome import Outcome
+        from nuke_tui.domain.status import Status
         from nuke_tui.domain.summary import without_run
 
         say_json(without_run(command, Outcome(status=Status.STOPPED if failed else Status.DONE, reason=message)))

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from nuke_tui.cli.output import say, say_json
-from nuke_tui.domain.outcome import Exit
 from nuke_tui.domain.state import State
+from nuke_tui.domain.status import Exit
 from nuke_tui.domain.summary import document
 from nuke_tui.store import folders
 from nuke_tui.workflows import reports

@@ -11,8 +11,9 @@ from nuke_tui.cli.options import Common
 from nuke_tui.cli.output import say, say_json
 from nuke_tui.cli.results import print_result
 from nuke_tui.cli.screen import on_screen
-from nuke_tui.domain.outcome import Exit, Outcome, Status
+from nuke_tui.domain.outcome import Outcome
 from nuke_tui.domain.state import State
+from nuke_tui.domain.status import Exit, Status
 from nuke_tui.domain.summary import document
 from nuke_tui.store import folders
 from nuke_tui.store.log import EventLog

@@ -10,7 +10,7 @@ import click
 
 from nuke_tui.cli.options import on_a_terminal
 from nuke_tui.cli.output import say
-from nuke_tui.domain.outcome import Exit
+from nuke_tui.domain.status import Exit
 
 if TYPE_CHECKING:
     from nuke_tui.ui.app import NukeApp, Opening
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def open_home(root: Path, context: click.Context) -> int:
     if on_a_terminal():
-        return on_screen(root, lambda app: app.show_home())
+        return on_screen(root)
     say(context.get_help())
     return Exit.OK
 
@@ -41,7 +41,7 @@ def watch_run(
     return on_screen(root, opening, label=label)
 
 
-def on_screen(root: Path, opening: "Opening", **options: Any) -> int:
+def on_screen(root: Path, opening: "Opening | None" = None, **options: Any) -> int:
     from nuke_tui.ui.app import NukeApp
 
     # The loop gives up the interpreter dozens of times for one key, and each time waits this long for a busy thread.

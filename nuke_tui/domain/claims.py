@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from nuke_tui.domain.findings import Disposition, Severity
+from nuke_tui.domain.findings import Disposition
+from nuke_tui.domain.severity import Severity
 
 ClaimKind = Literal["wontfix", "false-positive", "deferred"]
 

@@ -3,8 +3,9 @@
 from collections import Counter
 
 from nuke_tui.domain.comparison import NEW, PERSISTING
-from nuke_tui.domain.findings import Finding, Severity, Verdict
+from nuke_tui.domain.findings import Finding, Verdict
 from nuke_tui.domain.plan import Estimate, Plan
+from nuke_tui.domain.severity import Severity
 from nuke_tui.domain.state import State
 from nuke_tui.domain.text import amount, counted, duration, money, some
 from nuke_tui.domain.usage import Usage
@@ -132,7 +133,3 @@ def reuse(state: State) -> str:
         return ""
     total = sum(len(seat.packs) for seat in first.wave.seats)
     return f"{len(first.recalled):,} of {counted(total, 'first reading')} came from earlier runs"
-
-
-def trail_line(trail: list[int]) -> str:
-    return " → ".join(map(str, trail))

@@ -8,31 +8,8 @@ from pydantic import BeforeValidator, Field, StringConstraints
 from nuke_tui.domain.proofs import Proof
 from nuke_tui.domain.receipts import FixReceipt
 from nuke_tui.domain.record import Record
+from nuke_tui.domain.severity import Severity
 from nuke_tui.domain.text import one_line
-
-
-class Severity(StrEnum):
-    CRITICAL = "critical"
-    HIGH = "high"
-    MEDIUM = "medium"
-    LOW = "low"
-    INFO = "info"
-
-    @property
-    def rank(self) -> int:
-        """0 for the worst, so that an ascending sort puts it first."""
-        return _RANKS[self]
-
-    def at_least(self, floor: "Severity") -> bool:
-        return self.rank <= floor.rank
-
-    @property
-    def serious(self) -> bool:
-        """Medium or worse: the only findings that keep an audit going."""
-        return self.at_least(Severity.MEDIUM)
-
-
-_RANKS = {severity: rank for rank, severity in enumerate(Severity)}
 
 
 class Verdict(StrEnum):

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 from pydantic import ConfigDict
 
 from nuke_tui.domain.duplicates import likeness
-from nuke_tui.domain.findings import Decision, Disposition, Finding, Severity
+from nuke_tui.domain.findings import Decision, Disposition, Finding
 from nuke_tui.domain.record import Record
+from nuke_tui.domain.severity import Severity
 from nuke_tui.domain.spec import Task
 from nuke_tui.domain.text import digest
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from nuke_tui.domain.findings import Disposition, Finding, Severity, Verdict
+from nuke_tui.domain.findings import Disposition, Finding, Verdict
+from nuke_tui.domain.severity import Severity
 
 FORMULA = (
     "The worst finding that stands sets the score: critical 1, high 2, medium 3, low 4, info or none 5. "

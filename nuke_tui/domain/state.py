@@ -8,11 +8,12 @@ from typing import Any, Literal, Self, TypeVar
 from nuke_tui.domain.batches import Batch
 from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.findings import Finding, Verdict
-from nuke_tui.domain.outcome import Outcome, Status
+from nuke_tui.domain.outcome import Outcome
 from nuke_tui.domain.packs import Pack
 from nuke_tui.domain.plan import Context, Plan, Seat, Wave
 from nuke_tui.domain.questions import Answer, Question
 from nuke_tui.domain.spec import Spec
+from nuke_tui.domain.status import Status
 from nuke_tui.domain.usage import Budget, Usage
 from nuke_tui.domain.waves import Tally
 

@@ -4,9 +4,10 @@ from collections import Counter
 from typing import Any
 
 from nuke_tui.domain.coverage import coverage
-from nuke_tui.domain.findings import Finding, Severity, Verdict
+from nuke_tui.domain.findings import Finding, Verdict
 from nuke_tui.domain.outcome import Outcome
 from nuke_tui.domain.ranking import ranked
+from nuke_tui.domain.severity import Severity
 from nuke_tui.domain.state import State
 
 SCHEMA = 1

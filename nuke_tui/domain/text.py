@@ -64,3 +64,7 @@ def some(names: Iterable[str], limit: int = 5) -> str:
     listed = list(names)
     rest = f" and {len(listed) - limit:,} more" if len(listed) > limit else ""
     return ", ".join(listed[:limit]) + rest
+
+
+def trail_line(trail: list[int]) -> str:
+    return " → ".join(map(str, trail))

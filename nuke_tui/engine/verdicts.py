@@ -7,8 +7,9 @@ from pydantic import Field, ValidationError
 
 from nuke_tui.agents.loop import Receipt, Report
 from nuke_tui.agents.schemas import fault_in
-from nuke_tui.domain.findings import AnyCase, Severity
+from nuke_tui.domain.findings import AnyCase
 from nuke_tui.domain.record import Record
+from nuke_tui.domain.severity import Severity
 from nuke_tui.engine.readings import listed
 
 

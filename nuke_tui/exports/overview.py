@@ -5,11 +5,12 @@ from functools import cached_property
 
 from nuke_tui.domain.coverage import Coverage, coverage
 from nuke_tui.domain.describe import by_severity
-from nuke_tui.domain.findings import Disposition, Finding, Severity, Verdict
-from nuke_tui.domain.outcome import Status
+from nuke_tui.domain.findings import Disposition, Finding, Verdict
 from nuke_tui.domain.quell.records import Quell
 from nuke_tui.domain.ranking import ranked
+from nuke_tui.domain.severity import Severity
 from nuke_tui.domain.state import State
+from nuke_tui.domain.status import Status
 from nuke_tui.domain.text import counted, some
 
 _DISMISSALS = (Disposition.WONTFIX, Disposition.FALSE_POSITIVE)

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 from nuke_tui.domain import describe
 from nuke_tui.domain.coverage import lenses_run
-from nuke_tui.domain.findings import Severity
 from nuke_tui.domain.scorecard import FORMULA, scorecard
+from nuke_tui.domain.severity import Severity
 from nuke_tui.domain.state import State
 from nuke_tui.domain.text import plain
 from nuke_tui.exports.excerpts import excerpts

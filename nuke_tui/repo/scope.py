@@ -17,7 +17,8 @@ from nuke_tui.repo.diffs import changed_files, fork_point
 from nuke_tui.repo.exclusions import Exclusions, patterns
 from nuke_tui.repo.git import Git, in_git
 from nuke_tui.repo.tree import INDEX, Tree, UnreadableError
-from nuke_tui.settings.files import REPO_FILE, repo_settings
+from nuke_tui.settings.files import repo_settings
+from nuke_tui.settings.places import REPO_FILE
 from nuke_tui.settings.schema import RepoSettings
 
 DIFFS = ("changed", "staged", "branch")

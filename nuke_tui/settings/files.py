@@ -2,26 +2,18 @@
 
 import tomllib
 from difflib import get_close_matches
-from pathlib import Path
 from types import UnionType
 from typing import Any, TypeVar, get_args
 
-from platformdirs.unix import Unix
 from pydantic import BaseModel, ValidationError
 
 from nuke_tui.domain.errors import NukeError
 from nuke_tui.settings.decoding import decode
+from nuke_tui.settings.places import REPO_FILE, user_file
 from nuke_tui.settings.schema import RepoSettings, Settings
 from nuke_tui.settings.writing import write_atomically
 
 M = TypeVar("M", bound=BaseModel)
-REPO_FILE = "nuke.toml"
-USER_FOLDERS = Unix("nuke-tui")
-"""The XDG folders, on macOS too: that is where people look for a terminal program's files."""
-
-
-def user_file() -> Path:
-    return USER_FOLDERS.user_config_path / "config.toml"
 
 
 def load_settings(flags: dict[str, Any] | None = None, stored: dict[str, Any] | None = None) -> Settings:

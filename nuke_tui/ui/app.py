@@ -6,7 +6,6 @@ import signal
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,15 +18,15 @@ from textual.screen import Screen
 from textual.strip import Strip
 
 from nuke_tui.domain.errors import NukeError
-from nuke_tui.domain.outcome import Exit
+from nuke_tui.domain.status import Exit
 from nuke_tui.domain.text import plain
-from nuke_tui.settings.files import load_settings, save_settings
-from nuke_tui.ui import themes
-from nuke_tui.ui.actions import check_keymap, keys_of
+from nuke_tui.ui.actions import keys_of
 from nuke_tui.ui.dialogs.simple import Confirm
 from nuke_tui.ui.palette import ActionCommands
 from nuke_tui.ui.screens.base import WIDE
 from nuke_tui.ui.terminal import Terminal, title_sequence
+from nuke_tui.ui.themes import Looks, stock_looks
+from nuke_tui.ui.threads import abandonable
 
 if TYPE_CHECKING:
     from nuke_tui.domain.events import Event
@@ -49,7 +48,10 @@ class NukeApp(App[None]):
 
     VERTICAL_BREAKPOINTS = [(0, "-short"), (10, "-tall")]
 
-    def __init__(self, root: Path, opening: Opening, *, label: str = "", flags: dict[str, Any] | None = None) -> None:
+    def __init__(
+        self, root: Path, opening: Opening | None = None, *, label: str = "", flags: dict[str, Any] | None = None
+    ) -> None:
+        """With no `opening`, it opens at home."""
         # Without native colours, Textual answers NO_COLOR by turning every default colour into black.
         super().__init__(driver_class=Terminal, ansi_color=True if "NO_COLOR" in os.environ else None)
         self.root = root
@@ -66,20 +68,15 @@ class NukeApp(App[None]):
         self.drawn_lines: LRUCache[object, Strip] = LRUCache(1000)
         self._opening = opening
         self.animation_level = "none"
-        settings = load_settings()
-        check_keymap(settings.keys)
-        self.keymap = settings.keys
-        self._dress(settings.theme or themes.DEFAULT)
+        self._stock = None if opening else stock_looks()
+        self._wear(self._stock or _checked_looks())
 
-    def _dress(self, name: str) -> None:
-        own, self._complaints = themes.load_themes()
-        if name not in own:
-            nearest = get_close_matches(name, own, n=1, cutoff=0)
-            self._complaints.append(f"There is no theme '{name}'. Did you mean '{nearest[0]}'?")
-        for theme in own.values():
+    def _wear(self, looks: Looks) -> None:
+        self._looks, self.keymap = looks, looks.keymap
+        for theme in looks.themes.values():
             self.register_theme(theme)
-        self.theme = "terminal" if self.no_color else name if name in own else themes.DEFAULT
-        for other in self.available_themes.keys() - own.keys():
+        self.theme = "terminal" if self.no_color else looks.chosen
+        for other in self.available_themes.keys() - looks.themes.keys():
             self.unregister_theme(other)
 
     def on_mount(self) -> None:
@@ -93,10 +90,29 @@ class NukeApp(App[None]):
             loop.add_signal_handler(
                 signal.SIGINT, lambda: None if getattr(self._driver, "lent", False) else self.exit()
             )
+        self._announce_looks()
+        self.attempt((self._opening or NukeApp.show_home)(self))
+
+    def _announce_looks(self) -> None:
         self.set_keymap(self.keymap)
-        for complaint in self._complaints:
+        for complaint in self._looks.complaints:
             self.tell(complaint, bad=True)
-        self.attempt(self._opening(self))
+
+    async def check_looks(self) -> None:
+        """Once a first frame has been drawn in the stock looks. Bad settings end the app, as they would have before."""
+        if not (stock := self._stock):
+            return
+        self._stock = None
+        try:
+            looks = await abandonable(_checked_looks)
+        except NukeError as error:
+            self.failure = error
+            self.exit()
+        else:
+            if looks != stock:
+                self._wear(looks)
+                self.refresh_css(animate=False)
+                self._announce_looks()
 
     async def on_event(self, event: events.Event) -> None:
         await super().on_event(event)
@@ -215,6 +231,8 @@ class NukeApp(App[None]):
             self._driver.write(title_sequence(self.title))
 
     def choose_theme(self, name: str) -> None:
+        from nuke_tui.settings.files import save_settings
+
         self.theme = name
         save_settings(theme=name)
 
@@ -232,6 +250,12 @@ class NukeApp(App[None]):
     async def close_sessions(self) -> None:
         with suppress(*EXPECTED):
             await asyncio.gather(*(session.close() for session in self.sessions.values()))
+
+
+def _checked_looks() -> Looks:
+    from nuke_tui.ui.looks import load_looks
+
+    return load_looks()
 
 
 def _shows(folder: Path, screen: Screen[Any]) -> bool:

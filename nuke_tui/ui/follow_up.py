@@ -3,13 +3,13 @@
 from typing import TYPE_CHECKING
 
 from nuke_tui.domain.errors import NukeError
-from nuke_tui.domain.findings import Finding
-from nuke_tui.domain.record import Record
 from nuke_tui.domain.text import some
 from nuke_tui.ui import supervision
 from nuke_tui.ui.dialogs.simple import Confirm
 
 if TYPE_CHECKING:
+    from nuke_tui.domain.findings import Finding
+    from nuke_tui.domain.record import Record
     from nuke_tui.ui.app import NukeApp
     from nuke_tui.ui.session import Session
     from nuke_tui.wiring.launch import Launch
@@ -33,7 +33,7 @@ def launch_of(app: "NukeApp", what: str) -> "Launch":
     return Launch(root=app.root, workflow=workflow, request=request, flags=app.flags)
 
 
-async def fix(app: "NukeApp", session: "Session", findings: list[Finding]) -> None:
+async def fix(app: "NukeApp", session: "Session", findings: list["Finding"]) -> None:
     from nuke_tui.wiring.launch import Launch
     from nuke_tui.workflows.fix.request import FixRequest
 
@@ -44,7 +44,7 @@ async def fix(app: "NukeApp", session: "Session", findings: list[Finding]) -> No
     await app.show_plan(Launch(root=app.root, workflow="fix", request=request, flags=app.flags))
 
 
-async def prove(app: "NukeApp", session: "Session", findings: list[Finding]) -> None:
+async def prove(app: "NukeApp", session: "Session", findings: list["Finding"]) -> None:
     from nuke_tui.wiring.proving import request_proof
 
     async def request() -> None:

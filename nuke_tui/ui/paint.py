@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from rich.cells import cell_len
 from textual.content import Content
 
-from nuke_tui.domain.findings import Severity
-from nuke_tui.domain.outcome import Status
+from nuke_tui.domain.severity import Severity
+from nuke_tui.domain.status import Status
 from nuke_tui.domain.text import one_line, plain
 
 MUTED, GOOD, WARN, BAD, ACCENT = "$quiet", "$text-success", "$text-warning", "$text-error", "$text-primary"

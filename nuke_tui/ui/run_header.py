@@ -2,7 +2,7 @@
 
 from textual.content import Content
 
-from nuke_tui.domain.outcome import Exit
+from nuke_tui.domain.status import Exit
 from nuke_tui.domain.text import amount, money, one_line
 from nuke_tui.ui import paint
 from nuke_tui.ui.paint import BAD, MUTED, WARN, joined, line, text

@@ -9,8 +9,9 @@ from itertools import islice
 from typing import Any, Generic, TypeVar
 
 from nuke_tui.domain.errors import NukeError
-from nuke_tui.domain.findings import Finding, Severity, Verdict
+from nuke_tui.domain.findings import Finding, Verdict
 from nuke_tui.domain.ranking import importance
+from nuke_tui.domain.severity import Severity
 from nuke_tui.ui.widgets.rows import Heading
 
 T = TypeVar("T")

@@ -3,32 +3,31 @@
 from typing import TYPE_CHECKING, Any
 
 from nuke_tui.domain.errors import NukeError
-from nuke_tui.domain.state import Agent
 from nuke_tui.domain.text import amount, money
-from nuke_tui.domain.usage import Budget
 from nuke_tui.ui.dialogs.simple import Prompt
 
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from nuke_tui.domain.state import Agent
     from nuke_tui.ui.app import NukeApp
     from nuke_tui.ui.session import Session
 
 
-def allows(action: str, session: "Session", agent: Agent | None) -> bool:
+def allows(action: str, session: "Session", agent: "Agent | None") -> bool:
     running = bool(agent and session.run and agent.id in session.run.crew.live)
     if action == "retry":
         return running or bool(agent and agent.status == "failed" and not session.state.status.finished)
     return running or action != "stop"
 
 
-def stop(app: "NukeApp", session: "Session", agent: Agent | None) -> None:
+def stop(app: "NukeApp", session: "Session", agent: "Agent | None") -> None:
     if agent and session.run:
         session.run.crew.stop(agent.id)
         app.tell(f"Stopped {agent.id}. Its work stays undone until the run is resumed.")
 
 
-def retry(app: "NukeApp", session: "Session", agent: Agent | None) -> None:
+def retry(app: "NukeApp", session: "Session", agent: "Agent | None") -> None:
     if agent and session.run and agent.status == "running":
         session.run.crew.stop(agent.id, restart=True)
         app.tell(f"Started {agent.id} afresh.")
@@ -53,6 +52,8 @@ async def _change(session: "Session", **limits: Any) -> None:
 
 
 def budget_prompt(app: "NukeApp", session: "Session") -> Prompt:
+    from nuke_tui.domain.usage import Budget
+
     state = session.state
 
     def parse(words: str) -> Budget:

@@ -19,7 +19,8 @@ from nuke_tui.repo.sandbox import why_no_sandbox
 from nuke_tui.repo.scope import Selection, resolve_scope
 from nuke_tui.repo.secrets import Masker
 from nuke_tui.repo.stack import survey_stack
-from nuke_tui.settings.files import REPO_FILE, load_settings, user_file
+from nuke_tui.settings.files import load_settings
+from nuke_tui.settings.places import REPO_FILE, user_file
 from nuke_tui.settings.schema import Settings
 from nuke_tui.store import folders
 from nuke_tui.wiring.probe import probe

@@ -7,7 +7,8 @@ from contextlib import AsyncExitStack, suppress
 from nuke_tui.agents.ollama import fit_to_server
 from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.events.run import RunEnded
-from nuke_tui.domain.outcome import Outcome, Status
+from nuke_tui.domain.outcome import Outcome
+from nuke_tui.domain.status import Status
 from nuke_tui.engine.publishing import keep_published, publish
 from nuke_tui.engine.questions import WaitingError
 from nuke_tui.engine.run import Run

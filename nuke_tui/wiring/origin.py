@@ -10,7 +10,7 @@ from pathlib import Path
 from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.state import State
 from nuke_tui.domain.text import digest, one_line
-from nuke_tui.settings.files import USER_FOLDERS
+from nuke_tui.settings.places import USER_FOLDERS
 
 
 def _mark(state: State) -> Path:

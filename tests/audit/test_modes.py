@@ -1,6 +1,6 @@
 import pytest
 
-from nuke_tui.resources import lenses_for
+from nuke_tui.resources.lenses import lenses_for
 from tests.audit.scripts import CHARTERS, fault, files_in, modules, reports, seats
 
 LENSES = {lens.name for lens in lenses_for([])}

@@ -6,8 +6,9 @@ import shutil
 from nuke_tui.domain.events.agents import AgentEnded, AgentStarted, CallFinished
 from nuke_tui.domain.events.ledger import Judged, Ruling
 from nuke_tui.domain.events.run import RunEnded
-from nuke_tui.domain.findings import Severity, numbered
+from nuke_tui.domain.findings import numbered
 from nuke_tui.domain.outcome import Outcome
+from nuke_tui.domain.severity import Severity
 from nuke_tui.domain.usage import Usage
 from tests.support.repos import STATS, Repo
 from tests.support.stories import entry, unfolding

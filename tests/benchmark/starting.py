@@ -5,6 +5,7 @@ import subprocess
 import sys
 from functools import partial
 
+from nuke_tui.settings.files import save_settings
 from tests.benchmark.ledgers import with_past_run, with_runs
 from tests.benchmark.rows import Row, command, measurement, seconds
 from tests.benchmark.terminal import on_a_terminal
@@ -42,6 +43,7 @@ def commands(folder):
 @measurement
 def frames(folder):
     repo = with_past_run(folder, findings=10_000)
+    save_settings(model="anthropic/claude-sonnet-5-5", theme="light")
     bare = until_drawn(partial(subprocess.Popen, [sys.executable, "-c", _BARE_APP]), "A bare app")
     first = until_drawn(repo.spawn, "A light audit of this repository")
     yield Row("First frame, against a bare Textual app", first / bare, "×", 1.5, f"{first:.2f} s; {bare:.2f} s")

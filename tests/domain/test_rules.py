@@ -3,13 +3,14 @@ from hypothesis import strategies as st
 
 from nuke_tui.domain.batches import MAX_CANDIDATES, MAX_FILES, fill_batches
 from nuke_tui.domain.comparison import pair_up
-from nuke_tui.domain.findings import Finding, Severity
+from nuke_tui.domain.findings import Finding
 from nuke_tui.domain.modes import Mode
 from nuke_tui.domain.ranking import by_cause, ranked
 from nuke_tui.domain.scorecard import scorecard
+from nuke_tui.domain.severity import Severity
 from nuke_tui.domain.spec import disjoint_groups
 from nuke_tui.domain.waves import Tally, area_count, first_seats, later_seats
-from nuke_tui.resources import all_lenses
+from nuke_tui.resources.lenses import all_lenses
 from tests.support.endpoint import finding
 
 LENSES = all_lenses()

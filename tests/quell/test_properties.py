@@ -13,13 +13,14 @@ from nuke_tui.domain.events import KINDS, fold
 from nuke_tui.domain.events.ledger import Decided, Ruling
 from nuke_tui.domain.events.quell import CycleChecked, TermsDeclared
 from nuke_tui.domain.events.run import Planned, QuestionAnswered
-from nuke_tui.domain.findings import Candidate, Decision, Disposition, Severity, Verdict
+from nuke_tui.domain.findings import Candidate, Decision, Disposition, Verdict
 from nuke_tui.domain.plan import Plan
 from nuke_tui.domain.quell.exits import best_cycle
 from nuke_tui.domain.quell.matching import Sighting
 from nuke_tui.domain.quell.records import Checkpoint, Claim, Ending, Quell, Terms, Work
 from nuke_tui.domain.quell.reviews import Place
 from nuke_tui.domain.questions import Answer
+from nuke_tui.domain.severity import Severity
 from nuke_tui.engine.questions import Questions, WaitingError
 from nuke_tui.engine.verdicts import Opinion
 from nuke_tui.store.log import EventLog

@@ -90,4 +90,4 @@ def watching(root, folder, size=(80, 24), **options):
 
 
 def at_home(root, size=(80, 24), **options):
-    return sitting(root, lambda app: app.show_home(), size, **options)
+    return sitting(root, None, size, **options)

@@ -8,7 +8,7 @@ from nuke_tui.domain.conflicts import has_markers, hunks_in, marker_size, resolv
 from nuke_tui.domain.findings import Verdict
 from nuke_tui.domain.sweep.pooling import pool
 from nuke_tui.domain.sweep.results import OwnEntry, WorkerResult
-from nuke_tui.resources import all_lenses
+from nuke_tui.resources.lenses import all_lenses
 from nuke_tui.workflows.worker.categories import first_lenses, sweep_lenses
 
 LINES = st.lists(

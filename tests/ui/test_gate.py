@@ -1,4 +1,4 @@
-from nuke_tui.domain.outcome import Exit
+from nuke_tui.domain.status import Exit
 from nuke_tui.settings.files import load_settings
 from tests.support.endpoint import error, finding
 from tests.support.repos import DIVISION

@@ -7,7 +7,7 @@ from nuke_tui.resources import THEMES
 from nuke_tui.settings.files import load_settings
 from nuke_tui.ui.actions import ACTIONS, check_keymap
 from tests.support.stories import past_run
-from tests.support.user import watching
+from tests.support.user import at_home, watching
 
 
 async def test_a_rebound_key_acts_and_shows_and_the_old_one_does_nothing(repo, config):
@@ -72,6 +72,25 @@ async def test_a_users_theme_is_chosen_and_saved_and_a_broken_one_spares_the_res
         await user.sees("F-001")
         await user.press("T", "G", "enter")
         assert user.app.theme == load_settings().theme == "zebra"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+async def test_home_opens_in_the_users_theme_and_then_offers_their_own_too(repo, config, encoding):
+    folder = config('theme = "light"\n'.encode(encoding)).parent / "themes"
+    folder.mkdir()
+    (folder / "light.toml").write_text((THEMES / "dark.toml").read_text())
+    (folder / "zebra.toml").write_text((THEMES / "dark.toml").read_text())
+    async with at_home(repo.root) as user:
+        assert user.app.theme == "light"
+        await user.until(lambda: "zebra" in user.app.available_themes)
+        await user.until(lambda: user.app.screen.styles.background.hex.lower() == "#14171f")
+
+
+async def test_a_bad_setting_ends_the_home_screen_with_its_cause(repo, config):
+    config('modle = "x"\n')
+    async with at_home(repo.root) as user:
+        await user.until(lambda: user.app.failure)
+    assert "Did you mean 'model'" in str(user.app.failure)
 
 
 async def test_no_color_leaves_no_colour_on_the_screen(repo, monkeypatch):

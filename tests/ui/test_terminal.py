@@ -116,8 +116,8 @@ def test_after_the_screen_the_result_is_printed_and_the_exit_code_is_the_runs(re
     assert b"\x07" in terminal.seen
 
 
-def test_the_first_frame_needs_neither_the_engine_nor_litellm():
-    check = "import sys, nuke_tui.cli.screen, nuke_tui.ui.app; print(*sys.modules)"
+def test_the_first_frame_needs_neither_the_engine_nor_litellm_nor_pydantic():
+    check = "import sys, nuke_tui.cli.screen, nuke_tui.ui.app, nuke_tui.ui.screens.home; print(*sys.modules)"
     env = os.environ | {"PYTHONPATH": str(Path(nuke_tui.__file__).parents[1])}
     loaded = subprocess.check_output([sys.executable, "-P", "-c", check], env=env, text=True).split()
-    assert [name for name in loaded if name.startswith(("litellm", "nuke_tui.engine"))] == []
+    assert [name for name in loaded if name.startswith(("litellm", "nuke_tui.engine", "pydantic"))] == []

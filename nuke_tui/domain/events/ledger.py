@@ -1,8 +1,9 @@
 """Findings entering the ledger, being judged and being decided."""
 
 from nuke_tui.domain.events.base import Event
-from nuke_tui.domain.findings import Decision, Finding, Severity, Verdict, numbered
+from nuke_tui.domain.findings import Decision, Finding, Verdict, numbered
 from nuke_tui.domain.record import Record
+from nuke_tui.domain.severity import Severity
 from nuke_tui.domain.state import State
 
 

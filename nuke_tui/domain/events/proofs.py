@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 
 from nuke_tui.domain.events.base import Event
-from nuke_tui.domain.outcome import Outcome, Status
+from nuke_tui.domain.outcome import Outcome
 from nuke_tui.domain.proofs import Proof
 from nuke_tui.domain.state import Part, State
+from nuke_tui.domain.status import Status
 
 
 @dataclass

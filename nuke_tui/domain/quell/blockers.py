@@ -2,10 +2,11 @@
 
 from nuke_tui.domain.events.ledger import CandidatesFiled, Judged, Ruling
 from nuke_tui.domain.events.quell import CycleChecked, Restated, Tracked
-from nuke_tui.domain.findings import Candidate, Disposition, Severity, Site, Verdict, numbered
+from nuke_tui.domain.findings import Candidate, Disposition, Site, Verdict, numbered
 from nuke_tui.domain.quell.ledger import LOOP, Changes, dispose, entries, retrack, track
 from nuke_tui.domain.quell.matching import Sighting
 from nuke_tui.domain.quell.records import Checkpoint, Claim, Track
+from nuke_tui.domain.severity import Severity
 from nuke_tui.domain.state import State
 from nuke_tui.domain.text import one_line, some
 

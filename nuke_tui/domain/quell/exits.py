@@ -4,9 +4,10 @@ from itertools import pairwise
 
 from nuke_tui.domain.events.quell import StandingTaken
 from nuke_tui.domain.events.rounds import RoundFinished
-from nuke_tui.domain.findings import Disposition, Finding, Severity
+from nuke_tui.domain.findings import Disposition, Finding
 from nuke_tui.domain.quell.ledger import Changes, blocking, track, unresolved
 from nuke_tui.domain.quell.records import BASELINE, DRIFT, Ending, Quell, Stop
+from nuke_tui.domain.severity import Severity
 from nuke_tui.domain.state import State
 from nuke_tui.domain.text import counted, some
 

@@ -1,10 +1,10 @@
 """The blast-radius gate: the one acknowledgement before anything is edited."""
 
 from nuke_tui.domain.describe import by_severity
-from nuke_tui.domain.findings import Severity
 from nuke_tui.domain.quell.ledger import blocking
 from nuke_tui.domain.quell.records import Quell
 from nuke_tui.domain.questions import Question
+from nuke_tui.domain.severity import Severity
 from nuke_tui.domain.state import State
 from nuke_tui.domain.text import counted, some
 

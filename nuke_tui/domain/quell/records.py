@@ -5,8 +5,9 @@ from enum import StrEnum
 from typing import Literal
 
 from nuke_tui.domain.claims import ClaimKind
-from nuke_tui.domain.findings import Severity, Site
+from nuke_tui.domain.findings import Site
 from nuke_tui.domain.record import Record
+from nuke_tui.domain.severity import Severity
 from nuke_tui.domain.state import Part
 
 BASELINE = 0

@@ -7,7 +7,7 @@ from nuke_tui.domain.claims import ClaimKind
 from nuke_tui.domain.duplicates import words
 from nuke_tui.domain.events.ledger import CandidatesFiled, Judged, Labelled, Ruling
 from nuke_tui.domain.events.quell import Disposed, Restated, Tracked
-from nuke_tui.domain.findings import Decision, Disposition, Finding, Severity, Site, Verdict, numbered
+from nuke_tui.domain.findings import Decision, Disposition, Finding, Site, Verdict, numbered
 from nuke_tui.domain.quell.claims import needs_person, ratify
 from nuke_tui.domain.quell.ledger import (
     LOOP,
@@ -24,6 +24,7 @@ from nuke_tui.domain.quell.ledger import (
 )
 from nuke_tui.domain.quell.matching import Sighting, pair
 from nuke_tui.domain.quell.records import DRIFT, Claim, Quell, Track
+from nuke_tui.domain.severity import Severity
 from nuke_tui.domain.state import State
 
 _CONCURRENCE = {1: "CANDIDATE", 2: "LIKELY", 3: "CONFIRMED"}

@@ -6,8 +6,9 @@ from typing import Literal
 
 from pydantic import computed_field
 
-from nuke_tui.domain.findings import Finding, Severity, Site, Verdict
+from nuke_tui.domain.findings import Finding, Site, Verdict
 from nuke_tui.domain.record import Record
+from nuke_tui.domain.severity import Severity
 from nuke_tui.domain.sweep.tasks import Commit, Number, worker_name
 from nuke_tui.domain.text import counted
 from nuke_tui.domain.usage import Usage

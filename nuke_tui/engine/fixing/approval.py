@@ -10,7 +10,7 @@ from nuke_tui.domain.questions import Question
 from nuke_tui.domain.text import digest, plain
 from nuke_tui.engine.run import Run
 from nuke_tui.repo.sandbox import why_no_sandbox
-from nuke_tui.settings.files import USER_FOLDERS
+from nuke_tui.settings.places import USER_FOLDERS
 
 
 class DeclinedError(NukeError):

@@ -12,7 +12,7 @@ from nuke_tui.engine.fixing.outputs import read_check
 from nuke_tui.engine.fixing.workshop import EnvironmentFaultError, Workshop
 from nuke_tui.repo.processes import Ran
 from nuke_tui.repo.sandbox import Sandbox
-from nuke_tui.settings.files import user_file
+from nuke_tui.settings.places import user_file
 
 _RERUNS = 2
 

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 from nuke_tui.domain.changes import hunks_between
 from nuke_tui.domain.checks import GateResult
-from nuke_tui.domain.findings import Finding, Severity, Site
+from nuke_tui.domain.findings import Finding, Site
 from nuke_tui.domain.record import Record
+from nuke_tui.domain.severity import Severity
 from nuke_tui.domain.text import some
 from nuke_tui.repo.commits import Commits
 from nuke_tui.repo.packing import is_test

@@ -23,7 +23,7 @@ from nuke_tui.repo.processes import Ran
 from nuke_tui.repo.sandbox import Sandbox
 from nuke_tui.repo.worktrees import Worktree, remove_folder
 from nuke_tui.resources import table
-from nuke_tui.settings.files import USER_FOLDERS
+from nuke_tui.settings.places import USER_FOLDERS
 from nuke_tui.store import folders
 
 

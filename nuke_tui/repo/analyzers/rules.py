@@ -3,8 +3,9 @@
 import re
 from functools import lru_cache
 
-from nuke_tui.domain.findings import Candidate, Severity, Site
+from nuke_tui.domain.findings import Candidate, Site
 from nuke_tui.domain.record import Record
+from nuke_tui.domain.severity import Severity
 from nuke_tui.domain.text import MASK, lines_of
 from nuke_tui.repo.packing import is_test
 from nuke_tui.resources import table

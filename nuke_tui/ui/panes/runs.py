@@ -4,9 +4,8 @@ from datetime import datetime
 
 from textual.content import Content
 
-from nuke_tui.domain.describe import trail_line
-from nuke_tui.domain.findings import Severity
-from nuke_tui.domain.text import counted
+from nuke_tui.domain.severity import Severity
+from nuke_tui.domain.text import counted, trail_line
 from nuke_tui.store.folders import Summary
 from nuke_tui.ui import paint
 from nuke_tui.ui.costs import cost_of

@@ -1,29 +1,32 @@
-"""Home: this repository's plan and its runs. It spends nothing until a key starts a run."""
+"""Home: this repository's plan and its runs. It spends nothing until a key starts a run.
+
+All that is imported here delays the first frame, so what needs pydantic is imported where it is used.
+"""
 
 import asyncio
 import shutil
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 
 from nuke_tui.domain.errors import NukeError
-from nuke_tui.domain.modes import Tier
 from nuke_tui.domain.text import counted, some
-from nuke_tui.settings.files import load_settings
 from nuke_tui.store import folders
 from nuke_tui.ui import follow_up, supervision
 from nuke_tui.ui.actions import bindings
 from nuke_tui.ui.base import app_of
-from nuke_tui.ui.dialogs.models import ModelPicker
 from nuke_tui.ui.dialogs.simple import Confirm, Prompt
 from nuke_tui.ui.paint import BAD, MUTED, WARN, joined, line, text
 from nuke_tui.ui.panes.runs import RunList, alike
-from nuke_tui.ui.plans import plan_sheet
 from nuke_tui.ui.screens.base import Page
 from nuke_tui.ui.threads import abandonable
 from nuke_tui.ui.widgets.key_bar import KeyBar
 from nuke_tui.ui.widgets.sheet import Pager, Row, Sheet
 from nuke_tui.ui.widgets.title_bar import TitleBar
+
+if TYPE_CHECKING:
+    from nuke_tui.ui.app import NukeApp
 
 
 class HomeScreen(Page):
@@ -74,20 +77,20 @@ class HomeScreen(Page):
         self._title_bar.show(joined([text("nuke-tui", "bold"), line(self._root.name)], " · "), line(model, MUTED))
 
     def _look_around(self) -> None:
+        app_of(self).attempt(app_of(self).check_looks())
         self.run_worker(self._plan, exclusive=True)  # type: ignore[arg-type]
 
     async def _plan(self) -> None:
         app = app_of(self)
         try:
-            settings = await asyncio.to_thread(load_settings, app.flags)
-            model = settings.model_name(Tier.SESSION)
-            self._show_title(model or ("analyzers only" if settings.analyzers_only else "no model is set"))
-            prepared = await abandonable(lambda: follow_up.launch_of(app, "audit").prepare())
+            model, named = await abandonable(lambda: _model_in_use(app))
+            self._show_title(model)
+            rows = await abandonable(lambda: _outlook(app))
         except (NukeError, OSError) as error:
             self._here.show([Row(text(str(error), BAD))])
             return
-        hint = [] if model else [Row(text(f"Press {app.key_for('home.model')} to choose a model.", WARN))]
-        self._here.show(plan_sheet(prepared.plan, ("Scope", "Stack", "Gates", "Models", "Estimate")) + hint)
+        hint = [] if named else [Row(text(f"Press {app.key_for('home.model')} to choose a model.", WARN))]
+        self._here.show(rows + hint)
 
     def on_rows_moved(self) -> None:
         self._list.show_trend()
@@ -176,6 +179,8 @@ class HomeScreen(Page):
         )
 
     async def action_model(self) -> None:
+        from nuke_tui.ui.dialogs.models import ModelPicker
+
         app = app_of(self)
 
         def use(model: str | None) -> None:
@@ -183,6 +188,23 @@ class HomeScreen(Page):
             self._look_around()
 
         await app.push_screen(ModelPicker(app.flags, use, optional=True))
+
+
+def _model_in_use(app: "NukeApp") -> tuple[str, bool]:
+    """What the title says of it, and whether there is one."""
+    from nuke_tui.domain.modes import Tier
+    from nuke_tui.settings.files import load_settings
+
+    settings = load_settings(app.flags)
+    model = settings.model_name(Tier.SESSION)
+    return model or ("analyzers only" if settings.analyzers_only else "no model is set"), bool(model)
+
+
+def _outlook(app: "NukeApp") -> list[Row]:
+    from nuke_tui.ui.plans import plan_sheet
+
+    plan = follow_up.launch_of(app, "audit").prepare().plan
+    return plan_sheet(plan, ("Scope", "Stack", "Gates", "Models", "Estimate"))
 
 
 def _remove(folder: Path) -> None:

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 
 from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.modes import Tier
-from nuke_tui.domain.outcome import Exit
+from nuke_tui.domain.status import Exit
 from nuke_tui.settings.files import load_settings
 from nuke_tui.ui import plans
 from nuke_tui.ui.actions import bindings

@@ -5,7 +5,8 @@ from datetime import datetime
 from pathlib import Path
 
 from nuke_tui.domain.modes import Mode
-from nuke_tui.domain.outcome import Outcome, Status
+from nuke_tui.domain.outcome import Outcome
+from nuke_tui.domain.status import Status
 from nuke_tui.engine.home_files import read_own
 from nuke_tui.engine.run import Run
 from nuke_tui.settings.writing import write_atomically

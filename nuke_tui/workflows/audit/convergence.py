@@ -6,9 +6,10 @@ from nuke_tui.domain.events.memory import ReadingsRecalled
 from nuke_tui.domain.events.rounds import RoundFinished, WavePlanned
 from nuke_tui.domain.findings import Finding
 from nuke_tui.domain.modes import Mode, Tier
-from nuke_tui.domain.outcome import Outcome, Status
+from nuke_tui.domain.outcome import Outcome
 from nuke_tui.domain.plan import Wave
 from nuke_tui.domain.state import State
+from nuke_tui.domain.status import Status
 from nuke_tui.domain.text import counted
 from nuke_tui.engine.briefing import Briefing
 from nuke_tui.engine.filing import Filing, analyzer_filings, file_reports
@@ -18,7 +19,7 @@ from nuke_tui.engine.run import Run
 from nuke_tui.engine.shortfall import shortfall
 from nuke_tui.engine.survey import Ground, analysis_of
 from nuke_tui.engine.waves import read_wave
-from nuke_tui.resources import lenses_for
+from nuke_tui.resources.lenses import lenses_for
 from nuke_tui.workflows.audit.planning import NO_MODEL_SET
 from nuke_tui.workflows.audit.recall import Recall, apply_dismissals
 from nuke_tui.workflows.audit.territory import later_wave

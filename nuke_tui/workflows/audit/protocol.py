@@ -4,8 +4,9 @@ from contextlib import suppress
 
 from nuke_tui.domain.comparison import PERSISTING
 from nuke_tui.domain.findings import Finding, Verdict
-from nuke_tui.domain.outcome import Outcome, Status
+from nuke_tui.domain.outcome import Outcome
 from nuke_tui.domain.state import State
+from nuke_tui.domain.status import Status
 from nuke_tui.domain.text import counted
 from nuke_tui.engine.fixing.approval import DeclinedError
 from nuke_tui.engine.run import Run

@@ -24,7 +24,8 @@ from nuke_tui.engine.run import Run
 from nuke_tui.engine.survey import Ground
 from nuke_tui.engine.together import together
 from nuke_tui.repo.tree import Tree
-from nuke_tui.resources import all_lenses, table
+from nuke_tui.resources import table
+from nuke_tui.resources.lenses import all_lenses
 from nuke_tui.resources.templates import render
 from nuke_tui.workflows.audit.prover import NOT_SHOWN, SHOWN, ProofReport
 from nuke_tui.workflows.audit.request import AuditRequest

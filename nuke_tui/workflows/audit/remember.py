@@ -10,9 +10,10 @@ from nuke_tui.domain.events.memory import FindingsGone
 from nuke_tui.domain.findings import Finding
 from nuke_tui.domain.memory import Entry, PastReading, Settlement
 from nuke_tui.domain.modes import Mode
-from nuke_tui.domain.outcome import Outcome, Status
+from nuke_tui.domain.outcome import Outcome
 from nuke_tui.domain.spec import Task
 from nuke_tui.domain.state import State
+from nuke_tui.domain.status import Status
 from nuke_tui.domain.text import MASK, digest
 from nuke_tui.engine.home_files import is_own
 from nuke_tui.engine.placing import in_scope

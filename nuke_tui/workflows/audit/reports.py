@@ -9,7 +9,7 @@ from nuke_tui.domain.plan import Context
 from nuke_tui.domain.ranking import by_cause, ranked
 from nuke_tui.domain.scorecard import FORMULA, scorecard
 from nuke_tui.domain.state import State
-from nuke_tui.domain.text import counted, plain
+from nuke_tui.domain.text import counted, plain, trail_line
 from nuke_tui.resources import table
 from nuke_tui.resources.templates import render
 
@@ -20,7 +20,7 @@ _FOREMOST = 10
 def headline(state: State) -> str:
     if not state.plan.models:
         return "analyzers only" + ("" if state.status.finished else f" · {state.status.label}")
-    trail = f"{counted(len(state.trail), 'round')}: {describe.trail_line(state.trail)} (medium+)" if state.trail else ""
+    trail = f"{counted(len(state.trail), 'round')}: {trail_line(state.trail)} (medium+)" if state.trail else ""
     return " · ".join(filter(None, (state.plan.mode, trail, state.status.label if state.outcome else "not ended")))
 
 

@@ -1,8 +1,8 @@
 """What an audit was asked to do."""
 
-from nuke_tui.domain.findings import Severity
 from nuke_tui.domain.modes import Mode
 from nuke_tui.domain.record import Record
+from nuke_tui.domain.severity import Severity
 from nuke_tui.repo.scope import Selection
 
 

@@ -17,7 +17,7 @@ from nuke_tui.engine.problems import ProblemsReport
 from nuke_tui.engine.reader_tools import Reader
 from nuke_tui.engine.run import Run
 from nuke_tui.engine.survey import Ground
-from nuke_tui.resources import all_lenses
+from nuke_tui.resources.lenses import all_lenses
 from nuke_tui.resources.templates import render
 from nuke_tui.workflows.audit.tasks import TasksReport
 

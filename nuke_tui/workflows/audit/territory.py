@@ -17,7 +17,7 @@ from nuke_tui.engine.run import Run
 from nuke_tui.engine.survey import Ground
 from nuke_tui.repo.imports import by_feature, by_layer
 from nuke_tui.repo.packing import cut_packs, riskiest_first
-from nuke_tui.resources import lenses_for
+from nuke_tui.resources.lenses import lenses_for
 
 _AXES = ("directory", "feature", "layer")
 _SMALL_SCOPE_PACKS = 8

@@ -8,7 +8,8 @@ from nuke_tui.domain.events.ledger import Decided
 from nuke_tui.domain.events.rounds import RoundFinished
 from nuke_tui.domain.events.sweep import SweepArchived
 from nuke_tui.domain.findings import Decision, Disposition
-from nuke_tui.domain.outcome import Outcome, Status
+from nuke_tui.domain.outcome import Outcome
+from nuke_tui.domain.status import Status
 from nuke_tui.domain.sweep.results import standing
 from nuke_tui.domain.sweep.tasks import WORKERS, Config, combined_branch, worker_name
 from nuke_tui.domain.text import counted

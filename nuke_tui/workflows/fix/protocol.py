@@ -12,10 +12,11 @@ from nuke_tui.domain.events.patches import PatchWithheld
 from nuke_tui.domain.events.rounds import RoundFinished, WavePlanned
 from nuke_tui.domain.findings import Finding, Verdict
 from nuke_tui.domain.modes import Mode, Tier
-from nuke_tui.domain.outcome import Outcome, Status
+from nuke_tui.domain.outcome import Outcome
 from nuke_tui.domain.plan import Wave
 from nuke_tui.domain.record import Record
 from nuke_tui.domain.spec import Phase, Task, disjoint_groups, draft_task
+from nuke_tui.domain.status import Status
 from nuke_tui.domain.text import counted, digest, some
 from nuke_tui.engine.fixing.approval import DeclinedError
 from nuke_tui.engine.fixing.gates import Gates

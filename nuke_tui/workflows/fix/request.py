@@ -1,7 +1,7 @@
 """What a fix was asked to do."""
 
-from nuke_tui.domain.findings import Severity
 from nuke_tui.domain.record import Record
+from nuke_tui.domain.severity import Severity
 
 
 class FixRequest(Record):

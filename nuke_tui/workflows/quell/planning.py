@@ -12,7 +12,7 @@ from nuke_tui.engine.preflight import Preflight, Prepared, look, models_for, pac
 from nuke_tui.engine.purse import check_budget
 from nuke_tui.repo.commits import Commits
 from nuke_tui.repo.packing import cut_packs, riskiest_first
-from nuke_tui.resources import lenses_for
+from nuke_tui.resources.lenses import lenses_for
 from nuke_tui.settings.schema import Settings
 from nuke_tui.workflows.quell.engines import TRI, choose_engines, program_for, seat_names
 from nuke_tui.workflows.quell.request import QuellRequest

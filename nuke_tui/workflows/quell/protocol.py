@@ -1,7 +1,8 @@
 """A quell, from top to bottom. The loop itself is in `loop.py`."""
 
-from nuke_tui.domain.outcome import Outcome, Status
+from nuke_tui.domain.outcome import Outcome
 from nuke_tui.domain.quell.records import Ending, Stop
+from nuke_tui.domain.status import Status
 from nuke_tui.engine.fixing.approval import DeclinedError
 from nuke_tui.engine.fixing.gates import Gates
 from nuke_tui.engine.fixing.workshop import Workshop

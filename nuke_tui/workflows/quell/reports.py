@@ -12,14 +12,14 @@ from nuke_tui.domain.quell.radius import bounds, engines_line
 from nuke_tui.domain.quell.records import BASELINE, Ending, Quell
 from nuke_tui.domain.ranking import ranked
 from nuke_tui.domain.state import State
-from nuke_tui.domain.text import counted, plain
+from nuke_tui.domain.text import counted, plain, trail_line
 from nuke_tui.resources.templates import render
 
 
 def headline(state: State) -> str:
     first = state.part(Quell).standings.get(BASELINE)
     trail = [] if first is None else [len(first), *state.trail]
-    cycles = f"{counted(len(state.trail), 'cycle')}: {describe.trail_line(trail)} open" if trail else ""
+    cycles = f"{counted(len(state.trail), 'cycle')}: {trail_line(trail)} open" if trail else ""
     return " · ".join(filter(None, (state.plan.mode, cycles, state.status.label if state.outcome else "not ended")))
 
 

@@ -24,7 +24,8 @@ from nuke_tui.engine.shortfall import shortfall
 from nuke_tui.engine.survey import Ground
 from nuke_tui.engine.waves import WaveResult, read_wave
 from nuke_tui.repo.packing import cut_packs, riskiest_first
-from nuke_tui.resources import lenses_for, table
+from nuke_tui.resources import table
+from nuke_tui.resources.lenses import lenses_for
 from nuke_tui.resources.templates import render
 from nuke_tui.workflows.quell.engines import ProgramEngine, masked_copy, program_for
 from nuke_tui.workflows.quell.team import CutShortError, Reviewed

@@ -6,7 +6,8 @@ from contextlib import aclosing
 from watchfiles import awatch
 
 from nuke_tui.domain.errors import NukeError
-from nuke_tui.domain.outcome import Outcome, Status
+from nuke_tui.domain.outcome import Outcome
+from nuke_tui.domain.status import Status
 from nuke_tui.domain.sweep.tasks import WORKERS, Config
 from nuke_tui.engine.desk import Desk
 from nuke_tui.engine.run import Run

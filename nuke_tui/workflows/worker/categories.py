@@ -8,7 +8,8 @@ from pathspec import GitIgnoreSpec
 from nuke_tui.domain.lenses import Lens
 from nuke_tui.domain.plan import Stack
 from nuke_tui.domain.sweep.tasks import WORKERS, Category, WorkerTask
-from nuke_tui.resources import all_lenses, table
+from nuke_tui.resources import table
+from nuke_tui.resources.lenses import all_lenses
 from nuke_tui.resources.templates import render
 
 

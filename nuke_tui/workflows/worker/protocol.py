@@ -5,7 +5,8 @@ from pathlib import Path
 
 from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.events.fixing import FixesOnBranch
-from nuke_tui.domain.outcome import Outcome, Status
+from nuke_tui.domain.outcome import Outcome
+from nuke_tui.domain.status import Status
 from nuke_tui.domain.text import counted
 from nuke_tui.engine.desk import Desk
 from nuke_tui.engine.preflight import Prepared
