@@ -1,6 +1,7 @@
 """Opening the screen. All that is imported here delays the first frame."""
 
 import asyncio
+import os
 import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -42,6 +43,8 @@ def watch_run(
 
 
 def on_screen(root: Path, opening: "Opening | None" = None, **options: Any) -> int:
+    # A key's effect waits for the next frame. Textual reads this on import, and draws only when something has changed.
+    os.environ.setdefault("TEXTUAL_FPS", "240")
     from nuke_tui.ui.app import NukeApp
 
     # The loop gives up the interpreter dozens of times for one key, and each time waits this long for a busy thread.

@@ -113,7 +113,8 @@ class State(Part):
     """By `Finding.key`, in the order of filing."""
     issued: Counter[str] = field(default_factory=Counter)
     """How many ids of each letter have been given out."""
-    ledger_version: int = 0
+    revisions: list[str] = field(default_factory=list)
+    """The key of a finding for each time that one was entered or changed, so that a reader can catch up."""
     decided: set[str] = field(default_factory=set)
     """The keys of the findings that have had a decision, even one that was taken back."""
     gone: list[Finding] = field(default_factory=list)
@@ -148,9 +149,12 @@ class State(Part):
     def waiting(self) -> list[Question]:
         return [question for key, question in self.questions.items() if key not in self.answers]
 
+    def enter(self, finding: Finding) -> None:
+        self.findings[finding.key] = finding
+        self.revisions.append(finding.key)
+
     def revise(self, key: str, **changes: Any) -> None:
-        self.findings[key] = self.findings[key].model_copy(update=changes)
-        self.ledger_version += 1
+        self.enter(self.findings[key].model_copy(update=changes))
 
     def finding(self, name: str) -> Finding:
         """The finding that a person calls `name`."""

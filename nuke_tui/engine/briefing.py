@@ -1,13 +1,13 @@
 """What the agents of a wave are told."""
 
 import asyncio
-from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from nuke_tui.domain.findings import Finding, Verdict
+from nuke_tui.domain.findings import Verdict
 from nuke_tui.domain.lenses import Lens, charters
+from nuke_tui.domain.measure import Measure
 from nuke_tui.domain.packs import Pack
 from nuke_tui.domain.plan import Context, Seat
 from nuke_tui.domain.state import State
@@ -31,11 +31,16 @@ def background(state: State, ground: Ground) -> dict[str, Any]:
     }
 
 
-def digest_for(ledger: Iterable[Finding], paths: Collection[str], limit: int) -> str:
-    """One line for each judged entry that cites one of these files, unless it repeats another."""
-    citing = {one.key: one for one in ledger for site in one.sites if site.path in paths}.values()
-    judged = (finding for finding in citing if finding.verdict is not Verdict.UNJUDGED and not finding.duplicate)
-    return within((finding.digest_line for finding in judged), limit)
+class Known:
+    """What the ledger holds on some files, as an agent is told it."""
+
+    def __init__(self) -> None:
+        self._cited = Measure(lambda one: () if one.verdict is Verdict.UNJUDGED or one.duplicate else one.paths)
+
+    def digest(self, state: State, paths: set[str], limit: int) -> str:
+        """One line for each judged entry that cites one of these files, unless it repeats another."""
+        keys = (key for key, cited in self._cited(state).items() if not paths.isdisjoint(cited))
+        return within((state.findings[key].digest_line for key in keys), limit)
 
 
 @dataclass
@@ -51,6 +56,7 @@ class Briefing:
     """What a workflow adds to the system text."""
     omitted: tuple[str, ...] = FIXABILITY
     """The optional fields of a finding that this wave is not asked for."""
+    known: Known = field(default_factory=Known)
 
     @cached_property
     def system(self) -> str:
@@ -90,5 +96,5 @@ class Briefing:
             angle=table("angles").get(seat.focus, ""),
             outline=outline,
             leads=within(leads, limit // 6),
-            digest=digest_for(self.state.findings.values(), paths, limit),
+            digest=self.known.digest(self.state, paths, limit),
         )

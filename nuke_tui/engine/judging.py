@@ -11,7 +11,7 @@ from nuke_tui.domain.events.rounds import BatchesPlanned
 from nuke_tui.domain.findings import Finding, Verdict
 from nuke_tui.domain.modes import Tier
 from nuke_tui.domain.text import digest
-from nuke_tui.engine.briefing import background, digest_for
+from nuke_tui.engine.briefing import Known, background
 from nuke_tui.engine.crew import Job
 from nuke_tui.engine.material import cited_text
 from nuke_tui.engine.reader_tools import Reader
@@ -36,6 +36,7 @@ class Bench:
     rules: str = ""
     """What a workflow adds to the system text."""
     errors: list[AgentError] = field(default_factory=list)
+    known: Known = field(default_factory=Known)
 
     async def judge_new(self, tier_for: Callable[[Finding], Tier | None]) -> None:
         """Judge every unjudged finding, in batches. One for which there is no tier enters the ledger unverified."""
@@ -128,13 +129,9 @@ class Bench:
         self, name: str, findings: Sequence[Finding], tier: Tier, evidence: Mapping[str, str]
     ) -> Job[Opinions]:
         state, room = self.run.state, self.run.crew.model(tier).room
-        paths, ledger = {path for finding in findings for path in finding.paths}, list(state.findings.values())
-        code, known = await asyncio.to_thread(
-            lambda: (
-                cited_text(self.ground, findings, min(_CITED_CHARACTERS, room // 3)),
-                digest_for(ledger, paths, min(16_000, room // 12)),
-            )
-        )
+        paths = {path for finding in findings for path in finding.paths}
+        known = self.known.digest(state, paths, min(16_000, room // 12))
+        code = await asyncio.to_thread(cited_text, self.ground, findings, min(_CITED_CHARACTERS, room // 3))
         values = background(state, self.ground)
         return Job(
             role=self.role,

@@ -15,6 +15,8 @@ from nuke_tui.store.log import EventLog
 Files = Callable[[State], dict[str, str]]
 """A workflow's readable files, by name."""
 _SHORTEST_PAUSE = 1.0
+_MOST_FINDINGS = 1000
+"""Writing out a larger ledger would slow the screen, so until the run ends only its summary is kept current."""
 
 
 def _write(folder: Path, state: State, files: Files) -> None:
@@ -33,10 +35,10 @@ async def publish(log: EventLog, files: Files) -> None:
 
 
 async def keep_published(log: EventLog, files: Files) -> None:
-    """Until cancelled, using at most a tenth of the time however large the ledger is."""
+    """Until cancelled, using at most a twentieth of the time."""
     published = log.state.updated
     while True:
         await log.until(lambda state, seen=published: state.updated != seen)  # type: ignore[misc]
         published, began = log.state.updated, time.monotonic()
-        await publish(log, files)
-        await asyncio.sleep(max(_SHORTEST_PAUSE, 9 * (time.monotonic() - began)))
+        await publish(log, files if len(log.state.findings) <= _MOST_FINDINGS else lambda _: {})
+        await asyncio.sleep(max(_SHORTEST_PAUSE, 19 * (time.monotonic() - began)))

@@ -22,7 +22,8 @@ def markdown(value: object) -> str:
     """One line, for any place in a document. The text's own code spans are kept, being inert."""
     pieces: list[tuple[bool, str]] = []
     for at, part in enumerate(CODE_SPAN.split(one_line(str(value)))):
-        pieces += [(True, part)] if at % 2 else [(bool(_LIVE.search(word)), word) for word in _WORD.split(part) if word]
+        words = _WORD.split(part) if not at % 2 and _LIVE.search(part) else [part]
+        pieces += [(bool(at % 2 or _LIVE.search(word)), word) for word in words if word]
     # Neighbours are joined, because the ticks of two code spans that touch would read as one delimiter.
     runs = ((as_code, "".join(text for _, text in run)) for as_code, run in groupby(pieces, key=lambda one: one[0]))
     line = "".join(_span(text) if as_code else _MARKUP.sub(r"\\\g<0>", text) for as_code, text in runs)

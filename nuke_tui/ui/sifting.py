@@ -1,20 +1,21 @@
 """Filtering, sorting and grouping the ledger."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache, partial
 from itertools import islice
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.findings import Finding, Verdict
+from nuke_tui.domain.measure import Measure
 from nuke_tui.domain.ranking import importance
 from nuke_tui.domain.severity import Severity
+from nuke_tui.domain.state import State
 from nuke_tui.ui.widgets.rows import Heading
 
-T = TypeVar("T")
 Test = Callable[[Finding], bool]
 SORTS: dict[str, Callable[[Finding], tuple[Any, ...]]] = {
     "importance": importance,
@@ -74,21 +75,6 @@ class Sieve:
     grouping: str = ""
 
 
-class Measure(Generic[T]):
-    """A value for each finding, by key, of a ledger that only grows. Only revised findings are measured again."""
-
-    def __init__(self, of: Callable[[Finding], T]) -> None:
-        self._of = of
-        self._measured: dict[str, Finding] = {}
-        self._values: dict[str, T] = {}
-
-    def __call__(self, findings: Mapping[str, Finding]) -> dict[str, T]:
-        for key, finding in findings.items():
-            if self._measured.get(key) is not finding:
-                self._measured[key], self._values[key] = finding, self._of(finding)
-        return self._values
-
-
 class Sifter:
     """Keeps each order between calls, since sorting what is nearly sorted takes a fraction of the time."""
 
@@ -102,16 +88,16 @@ class Sifter:
     def _rank(self, measure: Callable[[Finding], tuple[Any, ...]], finding: Finding) -> tuple[Any, ...]:
         return *measure(finding), self._filed.setdefault(finding.key, len(self._filed))
 
-    def entries(self, sieve: Sieve, findings: Mapping[str, Finding], stale: frozenset[str]) -> list[str | Heading]:
+    def entries(self, sieve: Sieve, state: State, stale: frozenset[str]) -> list[str | Heading]:
         """The keys in order. Groups come in the order of their first findings."""
         keys = self._orders[sieve.sort]
-        keys += islice(findings, len(keys), None)
-        keys.sort(key=self._ranks[sieve.sort](findings).__getitem__)
+        keys += islice(state.findings, len(keys), None)
+        keys.sort(key=self._ranks[sieve.sort](state).__getitem__)
         if sieve.query:
-            keys = list(filter(self._filter(sieve.query, stale)(findings).get, keys))
+            keys = list(filter(self._filter(sieve.query, stale)(state).get, keys))
         if not sieve.grouping:
             return list(keys)
-        names, groups = self._groups[sieve.grouping](findings), defaultdict(list)
+        names, groups = self._groups[sieve.grouping](state), defaultdict(list)
         for key in keys:
             groups[names[key]].append(key)
         entries: list[str | Heading] = []

@@ -9,6 +9,7 @@ from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.events.ledger import CandidatesFiled
 from nuke_tui.domain.proofs import Proof
 from nuke_tui.domain.receipts import FixReceipt
+from nuke_tui.domain.state import State
 from nuke_tui.engine.questions import person
 from nuke_tui.ui.panes.ledger import Ledger
 from nuke_tui.ui.sifting import GROUPINGS, SORTS, Sieve, Sifter
@@ -18,7 +19,8 @@ from tests.support.repos import DIVISION, STATS
 from tests.support.stories import THREE, entry, past_run, unfolding
 from tests.support.user import auditing, watching
 
-LEDGER = {one.key: one for one in THREE}
+LEDGER = State()
+CandidatesFiled(round=1, findings=THREE).apply(LEDGER)
 
 
 async def decisions(folder):
@@ -185,10 +187,9 @@ SIEVES = st.builds(
 
 @given(st.lists(st.tuples(st.integers(1, 6), st.sampled_from(["high", "low"]), st.sampled_from("ab"), SIEVES)))
 def test_an_order_that_is_kept_up_to_date_is_the_one_that_sorting_afresh_gives(steps):
-    sifter, ledger = Sifter(), {}
+    sifter, ledger = Sifter(), State()
     for number, severity, path, sieve in steps:
-        revised = entry(number, path, 1, "code", severity=severity)
-        ledger[revised.key] = revised
+        ledger.enter(entry(number, path, 1, "code", severity=severity))
         assert sifter.entries(sieve, ledger, frozenset()) == Sifter().entries(sieve, ledger, frozenset())
 
 

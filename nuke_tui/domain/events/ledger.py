@@ -29,11 +29,10 @@ class CandidatesFiled(Event):
             current.duplicates += self.duplicates
             current.invalid += self.invalid
         for finding in self.findings:
-            state.findings[finding.key] = finding
+            state.enter(finding)
             # Findings taken over from another run keep their ids, which must not be given out again.
             for name in filter(None, (finding.key, finding.id, finding.was)):
                 state.issued[name[0]] = max(state.issued[name[0]], int(name[2:]))
-        state.ledger_version += 1
         for echo in self.echoes:
             _credit(state, echo.key, echo.authors)
             known = state.findings[echo.key]

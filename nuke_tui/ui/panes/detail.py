@@ -26,6 +26,9 @@ class Detail(Pager):
             self.run_worker(partial(self._load, finding, stale, moved), exclusive=True)  # type: ignore[arg-type]
 
     async def _load(self, finding: Finding | None, stale: bool, moved: bool) -> None:
+        # Highlighting would hold up the frame that moves the cursor.
+        if self.is_running:
+            await self.wait_for_refresh()
         sources = await sources_of(self._session, finding) if finding else {}
         self._sheet.show(await asyncio.to_thread(finding_sheet, finding, sources, stale) if finding else [])
         self.border_title = line(finding.id if finding else "Detail")

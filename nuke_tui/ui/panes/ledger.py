@@ -4,9 +4,10 @@ from textual.content import Content
 
 from nuke_tui.domain.coverage import coverage
 from nuke_tui.domain.findings import Disposition, Finding, Verdict
+from nuke_tui.domain.measure import Measure
 from nuke_tui.ui.paint import GOOD, MUTED, SEVERITIES, WARN, cell, fit, joined, line, tail, text
 from nuke_tui.ui.session import Session
-from nuke_tui.ui.sifting import Measure, Sieve, Sifter
+from nuke_tui.ui.sifting import Sieve, Sifter
 from nuke_tui.ui.widgets.rows import Rows
 
 _TAGS = {
@@ -81,12 +82,12 @@ class Ledger(Rows):
     def sync(self) -> None:
         state, sieve = self.session.state, self.sieve
         self.empty = self._why_empty()
-        if (now := (sieve, self.stale, state.ledger_version)) != self._drawn:
+        if (now := (sieve, self.stale, len(state.revisions))) != self._drawn:
             self._drawn = now
             self._id_width = max(5, 2 + len(str(max(state.issued.values(), default=0))))
-            self._longest_place = max(self._place_lengths(state.findings).values(), default=0)
-            self._open = sum(self._openness(state.findings).values())
-            self.fill(self._sifter.entries(sieve, state.findings, self.stale))
+            self._longest_place = max(self._place_lengths(state).values(), default=0)
+            self._open = sum(self._openness(state).values())
+            self.fill(self._sifter.entries(sieve, state, self.stale))
         elif not self.entries:
             self.refresh()
         opened = f"{self._open:,} open of " if self._open < len(state.findings) else ""
