@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import lru_cache
 
 from nuke_tui.domain.findings import Candidate
 
@@ -10,6 +11,7 @@ _FILLER = frozenset(
 )
 
 
+@lru_cache(4096)
 def words(title: str) -> frozenset[str]:
     return frozenset(word.removesuffix("s") or word for word in re.findall(r"\w+", title.lower())) - _FILLER
 

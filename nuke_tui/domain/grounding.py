@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 # The marks that packs and tools put before a line, which a model may copy along with it.
@@ -17,10 +18,16 @@ def occurrences(text: str, content: str) -> int:
     return _squeezed(content).count(_squeezed(text)) if text.strip() else 0
 
 
+@lru_cache(32)
+def _index(lines: tuple[str, ...]) -> tuple[list[str], str, list[int]]:
+    """The squeezed lines, all of them as one text, and where each ends in it."""
+    squeezed = [_squeezed(line) for line in lines]
+    return squeezed, "".join(squeezed), list(accumulate(map(len, squeezed)))
+
+
 def places(quote: str, lines: Sequence[str], near: int) -> list[tuple[int, int]]:
     """The first and last line of each place that holds the quote, likeliest first. White space does not count."""
-    squeezed = [_squeezed(line) for line in lines]
-    content, ends = "".join(squeezed), list(accumulate(map(len, squeezed)))
+    squeezed, content, ends = _index(tuple(lines))
     for wanted in (_squeezed(quote), _squeezed(_MARK.sub("", quote))):
         found = [
             (bisect_right(ends, match.start()) + 1, bisect_right(ends, match.end() - 1) + 1)

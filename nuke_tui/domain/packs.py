@@ -1,7 +1,7 @@
 """Packs: the pieces that a scope is read in."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
@@ -109,7 +109,7 @@ def _shared_folders(one: str, other: str) -> int:
     return shared
 
 
-def halve(pack: Pack, lines: dict[str, list[str]]) -> list[Pack]:
+def halve(pack: Pack, lines: Mapping[str, Sequence[str]]) -> list[Pack]:
     """Smaller packs that together hold the same lines, or none when it cannot be made smaller."""
     limit = pack.size * 11 // 20
     spans = pack.spans

@@ -87,7 +87,8 @@ class Round(Part):
         return [(seat, packs[name]) for seat in seats for name in seat.packs if (seat.name, name) not in self.read]
 
 
-@dataclass
+# `asyncio.run` takes the repr of its result in some Pythons, which for a large run is slower than reading it.
+@dataclass(repr=False)
 class State(Part):
     name: str = ""
     workflow: str = ""

@@ -1,7 +1,8 @@
 """The frozen, masked text that packs, tools and grounding all read."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from functools import lru_cache
 
 from nuke_tui.domain.text import lines_of
 from nuke_tui.repo.secrets import Leak, Masker
@@ -14,6 +15,12 @@ Keeper = Callable[[dict[str, str]], Awaitable[None]]
 def aside(shelf: str, path: str) -> str:
     """The name of a text that is frozen with the files and is none of them, such as a file's base version."""
     return f"//{shelf}/{path}"
+
+
+@lru_cache(32)
+def _lines(text: str) -> tuple[str, ...]:
+    """A file's findings come together, and each asks for its lines several times."""
+    return tuple(lines_of(text))
 
 
 class Source:
@@ -55,8 +62,8 @@ class Source:
         """The loaded file that a model means by `path`."""
         return next(iter(await self.load([self.tree.relative(path)])), None)
 
-    def lines(self, path: str) -> list[str]:
-        return lines_of(self.texts[path])
+    def lines(self, path: str) -> Sequence[str]:
+        return _lines(self.texts[path])
 
     def symbols(self, path: str) -> list[Symbol]:
         if path not in self._symbols:

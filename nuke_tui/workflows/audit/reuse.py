@@ -20,7 +20,7 @@ from nuke_tui.store.memory import MEMORY, open_memory
 _TEMPLATE = ("lenses.toml", "severity.toml", "prompts/auditor*.md", "prompts/_listing.md", "prompts/_background.md")
 
 
-@dataclass
+@dataclass(repr=False)
 class Past:
     """All that the memory holds, as of one moment."""
 
