@@ -66,6 +66,12 @@ def test_the_demo_says_what_it_is_calls_no_model_and_leaves_nothing(recorded, en
     assert (len(endpoint.requests), list(elsewhere.root.iterdir())) == (calls, [])
 
 
+def test_the_shipped_demo_plays_to_its_end_with_no_repository(tmp_path):
+    result = Repo(tmp_path / "elsewhere", git=False).run("demo", "--seconds", 0)
+    assert result.code == 0 and "schedule 1.2.2 (MIT licence" in result.err
+    assert "966 of 966 lines" in result.out and "makes scheduling loop forever" in result.out
+
+
 def test_a_demo_that_is_terminated_leaves_nothing(recorded, tmp_path):
     scratch = tmp_path / "scratch"
     scratch.mkdir()

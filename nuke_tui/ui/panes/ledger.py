@@ -20,14 +20,21 @@ _TAGS = {
 }
 
 
+def _places(finding: Finding) -> tuple[str, str]:
+    place = finding.sites[0].place
+    return place, place.rpartition("/")[2]
+
+
 def finding_line(
-    finding: Finding, width: int, *, stale: bool = False, id_width: int = 5, longest_place: int = 40
+    finding: Finding, width: int, *, stale: bool = False, id_width: int = 5, longest: tuple[int, int] = (40, 40)
 ) -> Content:
+    """`longest` is the most that a place in the list needs, with its folders and without."""
     label, style = SEVERITIES[finding.severity]
     quiet = "" if finding.open else MUTED
-    place_width = min(40, longest_place, max(12, width * 2 // 7))
-    place = finding.sites[0].place
-    place = place if longest_place <= place_width else tail(place.rpartition("/")[2], place_width)
+    most = min(40, max(12, width * 2 // 7))
+    short = longest[0] > most
+    place_width = min(most, longest[short])
+    place = tail(_places(finding)[short], place_width)
     start = joined(
         [
             cell(finding.id, id_width, quiet),
@@ -65,9 +72,9 @@ class Ledger(Rows):
         self.marked: set[str] = set()
         self.stale: frozenset[str] = frozenset()
         self._drawn: tuple[object, ...] = ()
-        self._sifter, self._place_lengths = Sifter(), Measure(lambda finding: len(finding.sites[0].place))
+        self._sifter, self._place_lengths = Sifter(), Measure(lambda finding: tuple(map(len, _places(finding))))
         self._open, self._openness = 0, Measure(lambda finding: finding.open)
-        self._id_width, self._longest_place, self._subtitle = 5, 0, ""
+        self._id_width, self._longest, self._subtitle = 5, (0, 0), ""
 
     @property
     def finding(self) -> Finding | None:
@@ -85,7 +92,8 @@ class Ledger(Rows):
         if (now := (sieve, self.stale, len(state.revisions))) != self._drawn:
             self._drawn = now
             self._id_width = max(5, 2 + len(str(max(state.issued.values(), default=0))))
-            self._longest_place = max(self._place_lengths(state).values(), default=0)
+            whole, short = zip((0, 0), *set(self._place_lengths(state).values()), strict=True)
+            self._longest = max(whole), max(short)
             self._open = sum(self._openness(state).values())
             self.fill(self._sifter.entries(sieve, state, self.stale))
         elif not self.entries:
@@ -117,5 +125,5 @@ class Ledger(Rows):
         finding = self.session.state.findings[key]
         mark = text("◆", "$text-accent") if key in self.marked else Content(" ")
         return mark + finding_line(
-            finding, width - 2, stale=key in self.stale, id_width=self._id_width, longest_place=self._longest_place
+            finding, width - 2, stale=key in self.stale, id_width=self._id_width, longest=self._longest
         )
