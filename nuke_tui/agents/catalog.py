@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.util import find_spec
@@ -16,6 +17,8 @@ _UNKNOWN_WINDOW = 128_000
 _OLLAMA_WINDOW = 32_768
 """Ollama allocates the whole window, so a model's full one could exhaust the machine."""
 _UNKNOWN_REPLY, _LONGEST_REPLY = 16_000, 32_000
+_GPT_NEEDS_RESPONSES, _GPT_NEEDS_MARKS = (5, 4), (5, 6)
+"""From these versions on, GPT refuses tools with reasoning in a chat completion, and caches only up to a mark."""
 
 
 @dataclass
@@ -29,11 +32,16 @@ class Model:
     max_tokens: int
     timeout: float
     prices: Prices | None
+    long_prices: dict[int, Prices]
+    """Those of a whole request whose input is over so many tokens."""
     cache: bool | None
     """Whether the provider caches prompt prefixes; None when only its replies can tell."""
     cache_marks: bool
+    claude: bool
     tools: bool
     web_search: bool
+    responses: bool
+    """Whether it is called through OpenAI's Responses API."""
     limit_name: str = "max_tokens"
 
     @property
@@ -48,6 +56,10 @@ class Model:
     def room(self) -> int:
         """The characters that a request may hold. Dense code has about three to a token."""
         return (self.window - self.reply_tokens) * 3
+
+    def prices_at(self, input_tokens: float) -> Prices | None:
+        passed = [size for size in self.long_prices if input_tokens > size]
+        return self.long_prices[max(passed)] if passed else self.prices
 
     def narrow(self, tokens: float) -> None:
         """The provider has shown that it takes no more than this, whatever its window was said to be."""
@@ -64,15 +76,20 @@ def _table() -> dict[str, dict[str, Any]]:
     return known
 
 
+def _row(key: str) -> dict[str, Any]:
+    row = _table().get(key, {})
+    return _table().get(row.get("alias_of", ""), row)
+
+
 def _entry(name: str, any_provider: bool) -> dict[str, Any]:
     """Many of the table's keys lack their provider, so a bare match counts when the provider agrees."""
     provider, _, bare = name.partition("/")
-    entry = _table().get(bare, {})
+    entry = _row(bare.removeprefix("converse/"))
     agrees = any_provider or str(entry.get("litellm_provider")).startswith(provider)
-    return _table().get(name) or (entry if agrees else {})
+    return _row(name) or (entry if agrees else {})
 
 
-def _prices(entry: dict[str, Any]) -> Prices | None:
+def _prices(entry: dict[str, Any], suffix: str = "") -> Prices | None:
     if not (entry.get("input_cost_per_token") and entry.get("output_cost_per_token")):
         return None
     keys = {
@@ -81,7 +98,28 @@ def _prices(entry: dict[str, Any]) -> Prices | None:
         "cache_read": "cache_read_input_token_cost",
         "cache_write": "cache_creation_input_token_cost",
     }
-    return Prices(**{name: entry[key] * 1e6 for name, key in keys.items() if entry.get(key)})
+    return Prices(**{name: entry.get(key + suffix, entry[key]) * 1e6 for name, key in keys.items() if entry.get(key)})
+
+
+def _long_prices(entry: dict[str, Any]) -> dict[int, Prices]:
+    steps = filter(None, (re.fullmatch(r"input_cost_per_token(_above_(\d+)k_tokens)", key) for key in entry))
+    return {int(step[2]) * 1000: prices for step in steps if (prices := _prices(entry, step[1]))}
+
+
+def _gpt_version(name: str) -> tuple[int, int]:
+    found = re.search(r"\bgpt-(\d)(?:\.(\d+))?\b", name)
+    return (int(found[1]), int(found[2] or 0)) if found else (0, 0)
+
+
+def _can_search(entry: dict[str, Any], name: str, responses: bool) -> bool:
+    """Beside a tool of ours, that is. Where it cannot, LiteLLM drops the search and says nothing."""
+    if entry.get("litellm_provider") in ("openai", "azure") and not responses:
+        return False
+    return bool(entry.get("supports_search_tools_with_functions" if "gemini" in name else "supports_web_search"))
+
+
+def has_responses(name: str) -> bool:
+    return name.startswith(("openai/", "azure/", "gpt-"))
 
 
 def resolve_model(settings: Settings, name: str) -> Model:
@@ -89,10 +127,15 @@ def resolve_model(settings: Settings, name: str) -> Model:
     own = settings.models.get(name) or ModelSettings(model=name)
     # Plain `ollama/` goes through the completion endpoint, which has no native tool calls.
     wire_name = own.model.replace("ollama/", "ollama_chat/", 1) if own.model.startswith("ollama/") else own.model
+    wire_name, asked = re.subn(r"^(openai|azure)/responses/", r"\1/", wire_name)
+    real_name = (own.base_model or wire_name).lower()
+    gpt = _gpt_version(real_name)
+    responses = bool(asked) or (gpt >= _GPT_NEEDS_RESPONSES and has_responses(wire_name))
     entry = _entry(own.base_model or wire_name, any_provider=own.base_model is not None)
     ollama = wire_name.startswith("ollama_chat/")
-    claude = "claude" in (own.base_model or wire_name).lower() or wire_name.startswith("anthropic/")
-    cached = bool(entry.get("supports_prompt_caching")) if entry else (claude or None)
+    claude = "claude" in real_name or wire_name.startswith("anthropic/")
+    marks = claude or gpt >= _GPT_NEEDS_MARKS
+    cached = bool(entry.get("supports_prompt_caching")) if entry else (marks or None)
     known_reply = entry.get("max_output_tokens")
     params = _params(settings, own, wire_name)
     window = own.window or entry.get("max_input_tokens") or _UNKNOWN_WINDOW
@@ -106,10 +149,13 @@ def resolve_model(settings: Settings, name: str) -> Model:
         max_tokens=own.max_tokens or (min(known_reply, _LONGEST_REPLY) if known_reply else _UNKNOWN_REPLY),
         timeout=own.timeout or settings.timeout,
         prices=own.prices or _prices(entry),
+        long_prices={} if own.prices else _long_prices(entry),
         cache=own.cache if own.cache is not None else (False if ollama else cached),
-        cache_marks=claude and own.cache is not False,
+        cache_marks=marks and own.cache is not False,
+        claude=claude,
         tools=own.tools is not False,
-        web_search=bool(entry.get("supports_web_search")),
+        web_search=_can_search(entry, real_name, responses),
+        responses=responses,
     )
 
 

@@ -24,6 +24,8 @@ Json = dict[str, Any]
 MAX_REPLY_CHARACTERS = 1_000_000
 _DELTA_INTERVAL = 0.1
 _HEADERS = ("headers", "litellm_response_headers")
+_UNFINISHED = ("MAX_TOKENS", "MALFORMED_FUNCTION_CALL", "insufficient_system_resource", "error")
+"""Providers' own reasons for a reply's end, which LiteLLM may pass off as "stop" or "tool_calls"."""
 _TOO_LONG = f"the reply went past {MAX_REPLY_CHARACTERS:,} characters"
 
 
@@ -53,6 +55,7 @@ def _without_keys(message: str, params: Json) -> str:
 async def _streamed(litellm: Any, params: Json, tell: Callable[[Json], None]) -> Any:
     stream = await litellm.acompletion(**params, stream_options={"include_usage": True})
     chunks, size, unsent, sent_at = [], 0, "", 0.0
+    details: list[Json] = []
     try:
         async for chunk in stream:
             chunks.append(chunk)
@@ -60,6 +63,8 @@ async def _streamed(litellm: Any, params: Json, tell: Callable[[Json], None]) ->
                 parts = [getattr(delta, "reasoning_content", None), delta.content]
                 text = "".join(filter(None, parts + [call.function.arguments for call in delta.tool_calls or ()]))
                 size, unsent = size + len(text), unsent + text
+                for piece in getattr(delta, "reasoning_details", None) or ():
+                    _add_detail(details, piece)
             if size > MAX_REPLY_CHARACTERS:
                 raise ValueError(_TOO_LONG)
             if time.monotonic() - sent_at > _DELTA_INTERVAL:
@@ -71,26 +76,43 @@ async def _streamed(litellm: Any, params: Json, tell: Callable[[Json], None]) ->
     # LiteLLM closes a broken stream with "stop", as though the model had finished.
     if not (stream.received_any_finish_reason or stream.received_finish_reason or stream.intermittent_finish_reason):
         raise ConnectionError("the connection closed before the reply was finished")
-    return litellm.stream_chunk_builder(chunks, messages=params["messages"])
+    response = litellm.stream_chunk_builder(chunks, messages=params["messages"])
+    if details:
+        response.choices[0].message.reasoning_details = details
+    return response
+
+
+def _add_detail(details: list[Json], piece: Json) -> None:
+    """OpenRouter streams a block of reasoning in pieces, which LiteLLM drops, and wants it back whole."""
+    last = details[-1] if details else {}
+    key = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(piece.get("type", ""))
+    if key and not last.get("signature") and all(last.get(name) == piece.get(name) for name in ("type", "index")):
+        whole = (last.get(key) or "") + (piece.get(key) or "")
+        last |= {name: value for name, value in piece.items() if value} | {key: whole}
+    else:
+        details.append(dict(piece))
 
 
 def _reply_of(response: Any, params: Json) -> Json:
     choice, usage = response.choices[0], getattr(response, "usage", None)
     details = getattr(usage, "prompt_tokens_details", None)
     message = choice.message.model_dump(exclude_none=True)
+    if signed := message.get("provider_specific_fields", {}).pop("reasoning_details", None):
+        message["reasoning_details"] = signed
     if len(str([message.get("content"), message.get("tool_calls")])) > MAX_REPLY_CHARACTERS:
         raise ValueError(_TOO_LONG)
     output_tokens = getattr(usage, "completion_tokens", 0) or 0
     # For Ollama, LiteLLM overwrites "length" when the reply holds a tool call.
     ran_out = "num_ctx" in params and output_tokens >= params.get("max_tokens", float("inf"))
+    reason = (getattr(choice, "provider_specific_fields", None) or {}).get("native_finish_reason")
     return {
         "message": message,
-        "cut_off": choice.finish_reason == "length" or ran_out,
+        "cut_off": choice.finish_reason == "length" or reason in _UNFINISHED or ran_out,
         "refused": choice.finish_reason == "content_filter",
         "input_tokens": getattr(usage, "prompt_tokens", 0) or 0,
         "output_tokens": output_tokens,
         "cached_tokens": getattr(details, "cached_tokens", 0) or 0,
-        "written_tokens": getattr(usage, "cache_creation_input_tokens", 0) or 0,
+        "written_tokens": getattr(details, "cache_creation_tokens", 0) or 0,
     }
 
 

@@ -67,6 +67,8 @@ class Line:
     activity: Activity = field(default_factory=Activity)
     began: float | None = None
     """When its first call left the queue."""
+    stale: int = 0
+    """How many of its messages, from the first, go without their thinking."""
 
 
 @dataclass
@@ -162,7 +164,7 @@ class Dispatcher:
 
     async def _attempt(self, call: _Call) -> Reply:
         line, model = call.line, call.line.model
-        messages = wire.fitted(call.messages, line.tools, model.room)
+        messages = wire.fitted(wire.without_thinking(call.messages, line.stale), line.tools, model.room)
         size = wire.size_of(messages, line.tools)
         if size > model.room:
             raise TooBigError(f"the request does not fit the window of {model.name} ({model.window:,} tokens)")
@@ -170,10 +172,9 @@ class Dispatcher:
             if self.halted:
                 raise HaltedError(self.halted)
             header = f"{line.role} {line.conversation}"
-            params = wire.request(model, header, messages, line.tools, 2 if line.prefix else 1)
+            params = wire.request(model, header, messages, line.tools, 2 if line.prefix else 1, line.web_search)
             params |= {model.limit_name: max_tokens, "stream": self._watched or call.leading is not None}
-            params |= {"web_search_options": {}} if line.web_search else {}
-            call.sent = Sent(params, size, max_tokens)
+            call.sent = Sent(params, size, max_tokens, model.responses, model.cache_marks)
             line.activity.doing, line.activity.until, line.activity.stream = "thinking", 0.0, ""
             reply = await (self.programs.get(model.name) or gateway().complete)(params, model.timeout, call.on_delta)
             self._last_reply = time.monotonic()
@@ -185,12 +186,13 @@ class Dispatcher:
         return reply
 
     async def _record(self, call: _Call, reply: Reply) -> None:
-        line, prices = call.line, call.line.model.prices
+        line = call.line
         # A server that reports no usage must not be free in the budget's eyes.
         sent, received = (
             reply.input_tokens or tokens_in(call.sent.size),
             reply.output_tokens or tokens_in(len(str(reply.message))),
         )
+        prices = line.model.prices_at(sent)
         usage = Usage(
             calls=1,
             input_tokens=sent,
@@ -207,6 +209,9 @@ class Dispatcher:
         """Return only after changing something that makes another attempt worthwhile."""
         line, model = call.line, call.line.model
         cause = f"{model.name}: {self._cause(error)}"
+        if error.kind == "stale-thinking" and line.stale < len(call.messages):
+            line.stale = len(call.messages)
+            return
         if line.web_search:
             raise AgentError(cause)
         if correct(model, error.kind, call.sent):

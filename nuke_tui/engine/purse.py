@@ -62,8 +62,8 @@ class Purse:
         if budget is None:
             return model.reply_tokens, 0.0
         asking, each_token = characters / 3, 1.0
-        if budget.unit == "usd" and model.prices:
-            asking, each_token = model.prices.cost(asking, 0, written=asking), model.prices.cost(0, 1)
+        if budget.unit == "usd" and (prices := model.prices_at(asking)):
+            asking, each_token = prices.cost(asking, 0, written=asking), prices.cost(0, 1)
         left = budget.limit * share - self._state.usage.spent(budget.unit) - sum(self._in_flight) - asking
         reply_tokens = min(model.reply_tokens, int(left / max(each_token, 1e-12)))
         if reply_tokens < model.reply_tokens and self._in_flight:

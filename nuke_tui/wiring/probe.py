@@ -31,7 +31,8 @@ async def probe(settings: Settings, model_name: str) -> str | None:
         params.pop("reasoning_effort", None)
         await gateway().complete(params, min(model.timeout, _PATIENCE), lambda _: None)
     except (NukeError, ProviderError) as error:
-        # A model that reasons may use up so small a limit. Its name, key and endpoint have been accepted by then.
-        if not (isinstance(error, ProviderError) and error.kind == "reply-limit"):
+        # A model that reasons may use up so small a limit, or know it by another name, which a run finds out.
+        # Its name, key and endpoint have been accepted by then.
+        if not (isinstance(error, ProviderError) and error.kind in ("reply-limit", "limit-name")):
             return one_line(Masker(settings.secrets()).mask(str(error)), 300)
     return None

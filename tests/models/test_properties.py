@@ -112,6 +112,18 @@ def test_slots_go_by_priority_and_then_by_arrival(priorities):
         (400, "Budget has been exceeded!", "fatal"),
         (400, "the request exceeds the available context size", "overflow"),
         (400, '"auto" tool choice requires --enable-auto-tool-choice', "no-tools"),
+        (429, "Quota exceeded for metric: free_tier_requests, limit: 0. Please retry in 41s.", "fatal"),
+        (400, "You have reached your specified API usage limits.", "fatal"),
+        (400, "Incorrect API key provided", "fatal"),
+        (400, "The provided model identifier is invalid.", "fatal"),
+        (400, "x/y is not a valid model ID", "fatal"),
+        (400, "This model's maximum prompt length is 131072", "overflow"),
+        (404, "No endpoints found that support tool use.", "no-tools"),
+        (400, "Thinking level MEDIUM is not supported for this model.", "no-effort"),
+        (400, "`max_tokens` must be greater than `thinking.budget_tokens`.", "no-effort"),
+        (400, "The maximum tokens you requested exceeds the model limit of 8192.", "reply-limit"),
+        (400, "`thinking` blocks in the latest assistant message cannot be modified.", "stale-thinking"),
+        (400, "Failed to call a function. Please adjust your prompt.", "passing"),
         (400, "The prompt was filtered", "refused"),
         (None, "Connection reset", "passing"),
     ],
@@ -125,3 +137,8 @@ def test_an_error_is_told_by_its_status_and_its_words(status, message, kind):
 )
 def test_retry_after_is_seconds_or_a_date(header, seconds):
     assert provider_error("", retry_after=header).retry_after == seconds
+
+
+def test_an_error_in_json_gives_its_sentence_and_its_wait():
+    fault = provider_error("""b'{"error": {"code": 429, "message": "Busy. Please retry in 41.5s."}}'""", status=429)
+    assert (str(fault), fault.retry_after) == ("HTTP 429: Busy. Please retry in 41.5s.", 41.5)

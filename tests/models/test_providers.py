@@ -258,6 +258,7 @@ def test_an_address_that_answers_with_a_web_page_is_named_as_the_cause(audit, en
 
 @pytest.mark.parametrize("model", ["openai/scripted", "openai/gpt-5.4"], ids=["rejected", "no /responses"])
 def test_an_effort_that_the_gateway_cannot_take_is_dropped_with_a_note(audit, endpoint, model):
+    endpoint.responses = False
     endpoint.on(
         "*", lambda r: error(400, "Unrecognized argument: reasoning_effort") if "reasoning_effort" in r.body else None
     )

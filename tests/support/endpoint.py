@@ -1,4 +1,4 @@
-"""A scripted model on loopback, in the OpenAI, Anthropic and Ollama wire formats. Only the model is fake."""
+"""A scripted model on loopback, in the wire formats of `wire.py`. Only the model is fake."""
 
 import json
 import re
@@ -19,10 +19,14 @@ class Request:
     path: str
 
     @property
+    def messages(self):
+        return self.body.get("messages") or wire.as_messages(self.body)
+
+    @property
     def texts(self):
         """Each message's text as (role, text). Anthropic's blocks are told apart again."""
         system = [("system", wire.text_of(self.body["system"]))] if "system" in self.body else []
-        return system + [part for message in self.body["messages"] for part in wire.parts_of(message)]
+        return system + [part for message in self.messages for part in wire.parts_of(message)]
 
     @property
     def text(self):
@@ -40,7 +44,7 @@ class Request:
 
     @property
     def turn(self):
-        return sum(message["role"] == "assistant" for message in self.body["messages"])
+        return sum(message["role"] == "assistant" for message in self.messages)
 
     @property
     def ids(self):
@@ -81,6 +85,8 @@ class Reply:
     refused: bool = False
     thinking: str | None = None
     usage: bool = True
+    more: dict = field(default_factory=dict)
+    """Further fields of a chat completion's message, or of Gemini's candidate. A list is streamed a piece at a time."""
     searched: str | None = None
     """A query that the provider's own web search ran."""
     raw: bytes | None = None
@@ -138,6 +144,8 @@ class Endpoint:
         """A script that should stall waits for this."""
         self.ollama = {"model_info": {"scripted.context_length": 16384}, "capabilities": ["completion", "tools"]}
         """What an Ollama server says of its model."""
+        self.responses = True
+        """Whether it has OpenAI's Responses API, which a gateway may lack."""
         self._scripts = {}
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.endpoint = self
@@ -194,7 +202,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(json.dumps(endpoint.ollama).encode())
             return
-        if self.path.endswith("/responses"):
+        if self.path.endswith("/responses") and not endpoint.responses:
             self.send_error(404)
             return
         role, _, agent = self.headers.get("X-Nuke-Agent", "").partition(" ")
