@@ -83,8 +83,9 @@ def _row(key: str) -> dict[str, Any]:
 
 def _entry(name: str, any_provider: bool) -> dict[str, Any]:
     """Many of the table's keys lack their provider, so a bare match counts when the provider agrees."""
+    name = re.sub("/(converse|responses)/", "/", name)
     provider, _, bare = name.partition("/")
-    entry = _row(bare.removeprefix("converse/"))
+    entry = _row(bare)
     agrees = any_provider or str(entry.get("litellm_provider")).startswith(provider)
     return _row(name) or (entry if agrees else {})
 
@@ -127,10 +128,9 @@ def resolve_model(settings: Settings, name: str) -> Model:
     own = settings.models.get(name) or ModelSettings(model=name)
     # Plain `ollama/` goes through the completion endpoint, which has no native tool calls.
     wire_name = own.model.replace("ollama/", "ollama_chat/", 1) if own.model.startswith("ollama/") else own.model
-    wire_name, asked = re.subn(r"^(openai|azure)/responses/", r"\1/", wire_name)
     real_name = (own.base_model or wire_name).lower()
     gpt = _gpt_version(real_name)
-    responses = bool(asked) or (gpt >= _GPT_NEEDS_RESPONSES and has_responses(wire_name))
+    responses = has_responses(wire_name) and (gpt >= _GPT_NEEDS_RESPONSES or "/responses/" in wire_name)
     entry = _entry(own.base_model or wire_name, any_provider=own.base_model is not None)
     ollama = wire_name.startswith("ollama_chat/")
     claude = "claude" in real_name or wire_name.startswith("anthropic/")

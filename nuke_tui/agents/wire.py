@@ -82,9 +82,9 @@ def _marked(message: Message, mark: dict[str, Any]) -> Message:
 def _for_responses(params: dict[str, Any]) -> dict[str, Any]:
     """Unlike a chat completion, this API by default stores the request, and makes every argument of a tool required."""
     provider, name = params["model"].split("/", 1) if "/" in params["model"] else ("openai", params["model"])
-    params = {"store": False, "include": ["reasoning.encrypted_content"]} | params
+    params = {"store": False, "include": ["reasoning.encrypted_content"], **params}
     if "tools" in params:
         params["tools"] = [tool | {"function": tool["function"] | {"strict": False}} for tool in params["tools"]]
     if "web_search_options" in params:
         params["allowed_openai_params"] = [*params.get("allowed_openai_params", ()), "web_search_options"]
-    return params | {"model": f"{provider}/responses/{name}"}
+    return params | {"model": f"{provider}/responses/{name.removeprefix('responses/')}"}

@@ -79,8 +79,9 @@ def test_a_whole_call_does_not_hide_that_the_rest_was_lost(ask, endpoint, name, 
     assert ask(name).cut_off
 
 
-def test_an_azure_deployment_of_a_newer_gpt_is_called_through_responses(ask, endpoint):
-    ask("azure/prod", base_model="gpt-6.2-sol")
+@pytest.mark.parametrize(("name", "base"), [("azure/prod", "gpt-6.2-sol"), ("openai/responses/prod", None)])
+def test_a_deployment_is_called_through_responses_by_its_base_model_or_its_name(ask, endpoint, name, base):
+    ask(name, base_model=base)
     assert "/responses" in endpoint.requests[0].path and endpoint.requests[0].body["model"] == "prod"
 
 
