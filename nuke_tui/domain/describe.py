@@ -1,6 +1,7 @@
 """A plan and a run's result in words, for the screen, the terminal and the reports alike."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from nuke_tui.domain.comparison import NEW, PERSISTING
 from nuke_tui.domain.findings import Finding, Verdict
@@ -104,6 +105,14 @@ def spending(usage: Usage) -> str:
 def by_severity(findings: list[Finding]) -> str:
     counts = Counter(finding.severity for finding in findings)
     return ", ".join(f"{counts[severity]} {severity}" for severity in Severity if counts[severity])
+
+
+def places(findings: Iterable[Finding]) -> list[str]:
+    """For each file that they cite, its path and lines, as `a.py:12, 30`. The first place is the first fault's."""
+    lines: dict[str, dict[str, None]] = {}
+    for site in (site for finding in findings for site in finding.sites):
+        lines.setdefault(site.path, {})[str(site.line)] = None
+    return [f"{path}:{some(numbers, 4)}" for path, numbers in lines.items()]
 
 
 def ledger_counts(state: State) -> str:

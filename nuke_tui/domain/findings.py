@@ -37,7 +37,7 @@ class Disposition(StrEnum):
     FROZEN = "FROZEN"
 
 
-_DUPLICATE_QUESTION = 2
+DUPLICATE_QUESTION = 2
 Filled = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 
@@ -130,7 +130,7 @@ class Finding(Candidate):
     @property
     def duplicate(self) -> bool:
         """Rejected only because another entry holds the same fault, which says nothing against the claim."""
-        return self.verdict is Verdict.REJECTED and self.failed_question == _DUPLICATE_QUESTION
+        return self.verdict is Verdict.REJECTED and self.failed_question == DUPLICATE_QUESTION
 
     @property
     def reproduced(self) -> bool:

@@ -17,14 +17,15 @@ _SETTLED = (Disposition.FIXED, Disposition.FALSE_POSITIVE)
 class Score(NamedTuple):
     lens: str
     score: int | None
-    """None when the lens did not read all of its territory."""
+    why_none: str
     reachable: int
     """The score once every finding that is meant to be fixed has been."""
     findings: int
     held_back_by: list[str]
 
 
-def scorecard(ran: dict[str, bool], findings: Iterable[Finding], lines: int) -> list[Score]:
+def scorecard(ran: dict[str, bool], findings: Iterable[Finding], lines: int, *, has_tests: bool) -> list[Score]:
+    """`ran` says of each lens whether it read all of its territory. Finding no fault in no tests earns no score."""
     standing: dict[str, list[Finding]] = {lens: [] for lens in ran}
     for finding in findings:
         if finding.verdict is not Verdict.REJECTED and finding.disposition not in _SETTLED:
@@ -32,8 +33,10 @@ def scorecard(ran: dict[str, bool], findings: Iterable[Finding], lines: int) -> 
     scores = []
     for lens, found in standing.items():
         kept = [finding for finding in found if finding.disposition is Disposition.WONTFIX]
-        score = _score(found, lines) if ran.get(lens) else None
-        scores.append(Score(lens, score, _score(kept, lines), len(found), [finding.id for finding in kept]))
+        idle = lens == "tests" and not (has_tests or found)
+        why_none = "not run" if not ran.get(lens) else "no test file in scope" if idle else ""
+        score = None if why_none else _score(found, lines)
+        scores.append(Score(lens, score, why_none, _score(kept, lines), len(found), [finding.id for finding in kept]))
     return scores
 
 

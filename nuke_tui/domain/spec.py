@@ -1,5 +1,6 @@
 """The fix spec: tasks in phases, in batches that share no file."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
@@ -60,6 +61,16 @@ class Spec(Record):
     @property
     def tasks(self) -> list[Task]:
         return [task for phase in self.phases for batch in phase.batches for task in batch]
+
+    @property
+    def objections(self) -> dict[str, list[str]]:
+        """The reviewer's open problems, by the first task that each names. Under "" are those that name none."""
+        ids = {task.id for task in self.tasks}
+        found: dict[str, list[str]] = {}
+        for problem in self.problems:
+            named = (name for name in re.findall(r"\bT-\d+", problem) if name in ids)
+            found.setdefault(next(named, ""), []).append(problem)
+        return found
 
 
 def draft_task(finding: Finding, lines: Sequence[str]) -> Task:

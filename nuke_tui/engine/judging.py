@@ -8,8 +8,9 @@ from nuke_tui.agents.loop import AgentError, TooBigError
 from nuke_tui.domain.batches import Batch, fill_batches
 from nuke_tui.domain.events.ledger import Judged, Ruling
 from nuke_tui.domain.events.rounds import BatchesPlanned
-from nuke_tui.domain.findings import Finding, Verdict
+from nuke_tui.domain.findings import DUPLICATE_QUESTION, Finding, Verdict
 from nuke_tui.domain.modes import Tier
+from nuke_tui.domain.severity import Severity
 from nuke_tui.domain.text import digest
 from nuke_tui.engine.briefing import Known, background
 from nuke_tui.engine.crew import Job
@@ -147,8 +148,11 @@ class Bench:
 
     def _ruling(self, finding: Finding, opinion: Opinion, judge: str) -> Ruling:
         verdict, ledger = _VERDICTS[opinion.verdict], self.run.state.findings.values()
+        named = opinion.duplicate_of if verdict is Verdict.REJECTED else None
+        twin = next((known for known in ledger if named in (known.id, known.key)), None) if named else None
+        if named and _would_vanish(finding, opinion, twin):
+            verdict, twin = Verdict.UNVERIFIED, None
         rejected = verdict is Verdict.REJECTED
-        twin = opinion.duplicate_of if rejected else None
         return Ruling(
             key=finding.key,
             verdict=verdict,
@@ -156,8 +160,19 @@ class Bench:
             reason=opinion.reason,
             judge=judge,
             failed_question=(rejected and opinion.failed_question) or None,
-            duplicate_of=twin and next((known.key for known in ledger if twin in (known.id, known.key)), None),
+            duplicate_of=twin.key if twin else None,
         )
+
+
+def _would_vanish(finding: Finding, opinion: Opinion, twin: Finding | None) -> bool:
+    """Whether a duplicate has no entry to stand for it: there is no such id, or it is a minor one that nobody judged.
+
+    Between medium and low the skeptic's choice of entry is taken as its word on severity. A high claim needs more.
+    """
+    if twin is None:
+        return opinion.failed_question == DUPLICATE_QUESTION
+    serious = opinion.severity.serious if opinion.severity else finding.severity.at_least(Severity.HIGH)
+    return serious and twin.verdict is Verdict.UNVERIFIED and not (twin.judge or twin.severity.serious)
 
 
 def _unverified(finding: Finding) -> Ruling:

@@ -3,11 +3,11 @@
 from datetime import UTC, datetime
 
 from nuke_tui.domain import describe
-from nuke_tui.domain.coverage import lenses_run
-from nuke_tui.domain.scorecard import FORMULA, scorecard
+from nuke_tui.domain.scorecard import FORMULA
 from nuke_tui.domain.severity import Severity
 from nuke_tui.domain.state import State
 from nuke_tui.domain.text import plain
+from nuke_tui.engine.scores import scores_of
 from nuke_tui.exports.excerpts import excerpts
 from nuke_tui.exports.overview import Overview, marks
 from nuke_tui.resources.markdown import CODE_SPAN
@@ -16,7 +16,7 @@ from nuke_tui.resources.templates import render
 
 def page(state: State, texts: dict[str, str]) -> str:
     """`texts` are the run's frozen files, whose secrets are masked."""
-    findings, lenses = state.findings.values(), lenses_run(state)
+    findings = state.findings.values()
     html = render(
         "exports/report.html",
         state=state,
@@ -26,7 +26,7 @@ def page(state: State, texts: dict[str, str]) -> str:
         code_spans=CODE_SPAN.split,
         severities=list(Severity),
         started=f"{datetime.fromtimestamp(state.started, UTC):%Y-%m-%d %H:%M} UTC",
-        scores=scorecard(lenses, findings, state.plan.lines) if lenses and state.plan.models else [],
+        scores=scores_of(state),
         formula=FORMULA,
         excerpts=excerpts((site for finding in findings for site in finding.sites), texts),
     )

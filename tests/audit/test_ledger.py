@@ -98,6 +98,23 @@ def test_reports_rejected_as_duplicates_of_each_other_do_not_vanish(audit, endpo
     assert ledger(audit(), "id") == [("F-001",), ("R-001",)]
 
 
+def test_a_high_claim_does_not_vanish_into_a_minor_entry_or_into_none(audit, endpoint):
+    endpoint.on("auditor", first_round(fault(0, severity="low"), fault(1), fault(2), fault(3, severity="medium")))
+    twins = {"C-002": "U-001", "C-003": "F-099", "C-004": "U-001"}
+    no = {"verdict": "reject", "failed_question": 2, "reason": "Known."}
+    endpoint.on("skeptic", {"verdicts": [no | {"id": one, "duplicate_of": other} for one, other in twins.items()]})
+
+    result = audit("--fail-on", "high")
+
+    assert ledger(result, "id", "severity") == [
+        ("R-001", "medium"),
+        ("U-001", "low"),
+        ("U-002", "high"),
+        ("U-003", "high"),
+    ]
+    assert result.code == 1
+
+
 def test_a_serious_report_of_an_unverified_minor_entry_is_judged(audit, endpoint):
     first = [fault(0, severity="low"), fault(0, 1)]
     endpoint.on("auditor", lambda request: {"findings": {1: first, 2: [fault(0)]}.get(request.round, [])})
@@ -120,6 +137,25 @@ def test_the_report_opens_with_the_worst_and_scores_each_lens(audit, endpoint, e
     rows = [row for row in report.splitlines() if row.startswith("| F-")]
     assert ["critical" in rows[0], "and 9 more" in rows[1], len(rows)] == [True, True, 2]
     assert all(row in report for row in ("| security | 1/5 | 1 |", "| slop | 2/5 | 12 |", "| errors | 5/5 | 0 |"))
+    assert "| tests | no test file in scope | 0 | – |" in report
+
+
+def test_reports_name_a_file_once_and_keep_the_words_of_every_minor_report(audit, endpoint, empty_repo):
+    wide = fault(0) | {"sites": fault(0)["sites"] + fault(0, 2)["sites"]}
+    said = {"quality": "The message names the wrong field", "security": "The wrong field is named in this error"}
+
+    def auditor(request):
+        minor = [fault(1, title=said[request.seat], severity="low")] if request.seat in said else []
+        return first_round(wide, *minor)(request)
+
+    endpoint.on("auditor", auditor)
+    audit()
+
+    assert "| `pkg0/m0.py:2, 10` |" in empty_repo.report("report.md")
+    assert "| U-001, U-002 | low, unverified | `pkg0/m1.py:2` |" in empty_repo.report("report.md")
+    for text in map(empty_repo.report, ("findings.md", "fix-spec.md")):
+        assert f"\n  - **U-002** (correctness) {said['security']}" in text
+        assert said["quality"] in text
 
 
 def task(name, path, text):
@@ -149,10 +185,12 @@ def test_the_spec_maps_every_finding_and_orders_its_phases(audit, endpoint, empt
 def test_a_reviewer_who_never_passes_the_spec_gets_three_cycles(audit, endpoint, empty_repo):
     endpoint.on("auditor", reports({1: [fault(0)]}))
     endpoint.on("architect", lambda r: {"tasks": [task("F-001", "pkg0/m0.py", "'m0:0'") | {"change": r.agent}]})
-    endpoint.on("spec-reviewer", {"problems": ["T-001 is vague."]})
+    endpoint.on("spec-reviewer", {"problems": ["T-001 is vague.", "No test is named."]})
 
     audit()
 
     assert [len(endpoint.of(role)) for role in ("architect", "spec-reviewer")] == [3, 3]
     assert "T-001 is vague." in endpoint.of("architect")[1].task
-    assert "1 problem left after 3 cycles" in empty_repo.report("fix-spec.md")
+    spec = empty_repo.report("fix-spec.md")
+    order = ["2 problems left after 3 cycles", "#### T-001", "objects:** T-001 is vague.", "- No test is named."]
+    assert sorted(order, key=spec.index) == order

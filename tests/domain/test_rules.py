@@ -3,9 +3,9 @@ from hypothesis import strategies as st
 
 from nuke_tui.domain.batches import MAX_CANDIDATES, MAX_FILES, fill_batches
 from nuke_tui.domain.comparison import pair_up
-from nuke_tui.domain.findings import Finding
+from nuke_tui.domain.findings import Finding, Verdict
 from nuke_tui.domain.modes import Mode
-from nuke_tui.domain.ranking import by_cause, ranked
+from nuke_tui.domain.ranking import by_cause, by_report, ranked
 from nuke_tui.domain.scorecard import scorecard
 from nuke_tui.domain.severity import Severity
 from nuke_tui.domain.spec import disjoint_groups
@@ -97,7 +97,8 @@ def test_findings_are_known_again_when_their_lines_move(findings, shift):
 def test_another_finding_never_raises_a_score(findings):
     ran = {lens.name: True for lens in LENSES}
 
-    for more, fewer in zip(scorecard(ran, findings, 1000), scorecard(ran, findings[1:], 1000), strict=True):
+    cards = (scorecard(ran, found, 1000, has_tests=True) for found in (findings, findings[1:]))
+    for more, fewer in zip(*cards, strict=True):
         assert 1 <= more.score <= fewer.score <= 5
 
 
@@ -107,3 +108,22 @@ def test_ranking_puts_the_worst_first_and_grouping_loses_nothing(findings):
 
     assert ranks == sorted(ranks)
     assert sum(map(len, by_cause(findings))) == len(findings)
+
+
+def test_seats_minor_reports_of_one_line_are_shown_together_and_other_faults_apart():
+    said = [
+        (5, "The invalid-hour error prints a literal {} in place of the hour", "behavioral"),
+        (5, "The invalid-hour error prints a literal {} because format() is never called", "quality"),
+        (5, "at() does four jobs in ninety lines", "structural"),
+        (7, "No check for None", "quality"),
+        (7, "No check for bytes", "quality"),
+    ]
+    found = [
+        Finding(**finding("a.py", line, "q", title, "low"), key=str(n), id="", round=1, authors=[seat])
+        for n, (line, title, seat) in enumerate(said)
+    ]
+    unseen = [one.model_copy(update={"verdict": Verdict.UNVERIFIED}) for one in found]
+
+    for grouping in (by_report, by_cause):
+        assert [[one.key for one in group] for group in grouping(unseen)] == [["0", "1"], ["2"], ["3"], ["4"]]
+    assert len(by_report(one.model_copy(update={"judge": "skeptic"}) for one in unseen)) == 5

@@ -3,13 +3,14 @@
 from typing import Any
 
 from nuke_tui.domain import describe
-from nuke_tui.domain.coverage import coverage, lenses_run, lines_read_again
+from nuke_tui.domain.coverage import coverage, lines_read_again
 from nuke_tui.domain.findings import Finding, Verdict
 from nuke_tui.domain.plan import Context
-from nuke_tui.domain.ranking import by_cause, ranked
-from nuke_tui.domain.scorecard import FORMULA, scorecard
+from nuke_tui.domain.ranking import by_cause, by_report, ranked
+from nuke_tui.domain.scorecard import FORMULA
 from nuke_tui.domain.state import State
 from nuke_tui.domain.text import counted, plain, trail_line
+from nuke_tui.engine.scores import scores_of
 from nuke_tui.resources import table
 from nuke_tui.resources.templates import render
 
@@ -26,6 +27,7 @@ def headline(state: State) -> str:
 
 def _values(state: State) -> dict[str, Any]:
     findings = ranked(state.findings.values())
+    by_id = {finding.id: finding for finding in findings}
     by_round: dict[int, list[Finding]] = {number: [] for number in state.rounds}
     for finding in findings:
         by_round.setdefault(finding.round, []).append(finding)
@@ -38,10 +40,11 @@ def _values(state: State) -> dict[str, Any]:
         "coverage": coverage(state),
         "read_again": lines_read_again(state),
         "by_verdict": {verdict.value: [f for f in findings if f.verdict is verdict] for verdict in Verdict},
-        "by_id": {finding.id: finding for finding in findings},
+        "by_report": by_report,
+        "named": lambda ids: [by_id[name] for name in ids if name in by_id],
         "by_round": by_round,
         "foremost": by_cause(finding for finding in findings if finding.open)[:_FOREMOST],
-        "scores": scorecard(lenses_run(state), findings, state.plan.lines),
+        "scores": scores_of(state),
         "formula": FORMULA,
         "questions": table("questions")["questions"],
     }

@@ -102,7 +102,9 @@ class _Writing:
         rewritten = {name for task in report.tasks for name in task.findings}
         kept = [task for task in self._written if rewritten.isdisjoint(task.findings)]
         changed = any(task not in self._written for task in report.tasks)
-        self._written = kept + report.tasks
+        # The same tasks in another order would get other numbers than the reviewer's problems call them by.
+        if changed:
+            self._written = kept + report.tasks
         return changed
 
     def foremost_tasks(self) -> list[Task]:
