@@ -41,7 +41,8 @@ def changed_files(tree: Tree, base: Tree | None) -> dict[str, Change]:
     """Every path that may differ, without hunks. A file that was only touched is among them."""
     before = set(base.paths if base else ())
     changes = {path: Change(status="added", old_path=path) for path in tree.paths if path not in before}
-    changes |= {path: Change(status="deleted", old_path=path) for path in before if path not in tree}
+    deleted = (path for path in before if path not in tree and path not in tree.sparse)
+    changes |= {path: Change(status="deleted", old_path=path) for path in deleted}
     if base is None:
         return changes
     sides = {None: [], INDEX: ["--cached"]}.get(tree.revision, [str(tree.revision)])

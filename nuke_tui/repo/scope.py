@@ -104,8 +104,8 @@ def resolve_scope(root: Path, selection: Selection, exclude: Sequence[str] = ())
     scope = Scope(selection, tree, base, _settings_of(base or tree))
     rules = Exclusions([*exclude, *scope.settings.exclude], selection.paths)
     changes = changed_files(tree, base) if selection.diff else {}
-    named = _matching(selection.paths, sorted({*tree.paths, *changes}))
-    wanted = [path for path in named if path in changes] if selection.diff else named
+    named = _matching(selection.paths, sorted({*tree.paths, *changes, *tree.sparse}))
+    wanted = [path for path in named if path in (changes if selection.diff else tree)]
 
     reasons = {path: why for path in wanted if (why := rules.by_name(path))}
     if len(wanted) - len(reasons) > MAX_FILES:
@@ -118,7 +118,8 @@ def resolve_scope(root: Path, selection: Selection, exclude: Sequence[str] = ())
             reasons[path] = str(why)
         if room < 0:
             raise NukeError(f"The scope has over {MAX_CHARACTERS // 10**6} MB of text, the limit. Name a part of it.")
-    scope.excluded = rules.listed(reasons.items())
+    unseen = _outermost(set(named).intersection(tree.sparse_changes(base)), tree)
+    scope.excluded = rules.listed([*reasons.items(), *((path, "outside the sparse checkout") for path in unseen)])
     if not scope.texts:
         left_out = some(f"{entry.path} ({entry.why})" for entry in scope.excluded)
         why_empty = (
@@ -137,6 +138,16 @@ def resolve_scope(root: Path, selection: Selection, exclude: Sequence[str] = ())
     packages = (path for path in tree.paths if path.endswith("/__init__.py") and not rules.by_name(path))
     scope.others = dict.fromkeys((path for path in packages if path not in scope.texts), "") | scope.others
     return scope
+
+
+def _outermost(paths: set[str], tree: Tree) -> set[str]:
+    """Each of these files, or the largest folder around it of which the tree has nothing."""
+
+    def around(path: str) -> list[str]:
+        return [path[: at + 1] for at, letter in enumerate(path) if letter == "/"]
+
+    present = {folder for path in tree.paths for folder in around(path)} if paths else set()
+    return {next((folder for folder in around(path) if folder not in present), path) for path in paths}
 
 
 def _settings_of(tree: Tree) -> RepoSettings:

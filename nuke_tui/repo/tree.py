@@ -4,12 +4,14 @@ import json
 import os
 import posixpath
 import stat
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pathspec import GitIgnoreSpec
 
+from nuke_tui.domain.errors import NukeError
 from nuke_tui.repo.git import Git, in_git
 from nuke_tui.resources import table
 from nuke_tui.settings.decoding import decode, encoding_of
@@ -18,6 +20,8 @@ INDEX = ":index"
 MAX_FILE_BYTES = 4_000_000
 OUR_FOLDERS = (".nuke/", ".audit/")
 _NOT_FILES = {"120000": "link", "160000": "submodule"}
+# Tags of `git ls-files -t`.
+_UNMERGED, _SKIPPED = "M", "S"
 
 
 class UnreadableError(Exception):
@@ -41,6 +45,8 @@ class Tree:
         self.root = root.resolve()
         self.revision = revision
         self.git = Git(self.root)
+        self.sparse: dict[str, tuple[str, str]] = {}
+        """The tracked files that a sparse checkout keeps off the disk. They are neither in the tree nor deleted."""
         self._entries = {
             path: entry for path, entry in sorted(self._list().items()) if not path.startswith(OUR_FOLDERS)
         }
@@ -53,15 +59,22 @@ class Tree:
             with TemporaryDirectory() as scratch:
                 self.git.run("init", "--quiet", "--bare", "--template=", scratch)
                 return self._on_disk(self.git.fields(*untracked, env={"GIT_DIR": scratch, "GIT_WORK_TREE": "."}))
-        if self.revision in (None, INDEX):
-            rows, column = self.git.fields("ls-files", "-z", "--stage"), 1
-        else:
-            rows, column = self.git.fields("ls-tree", "-r", "-z", str(self.revision)), 2
-        tracked = {path: (about[:6], about.split()[column]) for about, path in (row.split("\t", 1) for row in rows)}
-        if self.revision is None:
-            present = {p: e for p, e in tracked.items() if e[0] == "160000" or os.path.lexists(f"{self.root}/{p}")}
-            return present | self._on_disk(self.git.fields(*untracked))
-        return tracked
+        if self.revision not in (None, INDEX):
+            return {path: (mode, name) for (mode, _, name), path in self._rows("ls-tree", "-r", "-z", self.revision)}
+        tracked = {}
+        for (tag, mode, name, _), path in self._rows("ls-files", "-z", "--stage", "-t"):
+            if self.revision == INDEX and tag == _UNMERGED:
+                raise NukeError(f"{path} has a merge conflict, so no version of it is staged. Resolve and add it.")
+            if self.revision == INDEX or mode == "160000" or os.path.lexists(f"{self.root}/{path}"):
+                tracked[path] = mode, name
+            elif tag == _SKIPPED:
+                self.sparse[path] = mode, name
+        return tracked if self.revision else tracked | self._on_disk(self.git.fields(*untracked))
+
+    def _rows(self, *arguments: str) -> Iterator[tuple[list[str], str]]:
+        for row in self.git.fields(*arguments):
+            about, path = row.split("\t", 1)
+            yield about.split(), path
 
     @staticmethod
     def _on_disk(paths: list[str]) -> dict[str, tuple[str, str]]:
@@ -74,6 +87,10 @@ class Tree:
 
     def __contains__(self, path: str) -> bool:
         return path in self._entries
+
+    def sparse_changes(self, base: "Tree | None") -> list[str]:
+        """The files outside a sparse checkout that `base` lacks, or holds otherwise."""
+        return [path for path, entry in self.sparse.items() if base is None or base._entries.get(path) != entry]
 
     def read(self, path: str) -> bytes:
         if path not in self._entries:

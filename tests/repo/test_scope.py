@@ -59,6 +59,28 @@ def test_staged_reads_the_index_and_not_the_later_edit(repo, use_tools, endpoint
     assert "11+|staged = 1" in "".join(request.text for request in endpoint.of("auditor"))
 
 
+def test_staged_is_refused_during_a_merge_conflict(repo):
+    repo.git("checkout", "-q", "-b", "theirs")
+    repo.commit({"stats.py": "x = 1\n"}).git("checkout", "-q", "-")
+    repo.commit({"stats.py": "x = 2\n"}).git("read-tree", "-m", "HEAD~", "HEAD", "theirs")
+    result = repo.run("audit", "plan", "staged")
+    assert (result.code, "stats.py has a merge conflict" in result.err) == (2, True)
+
+
+def test_files_outside_a_sparse_checkout_are_listed_and_are_not_deleted(empty_repo, plan):
+    repo = empty_repo.commit(LAYOUT | {"src/deep/e.py": "e = 1\n", "web/f.js": "f = 1\n"})
+    repo.git("checkout", "-q", "-b", "work")
+    repo.commit({"web/f.js": "f = 2\n"}).git("sparse-checkout", "set", "--no-cone", "/src/a.py")
+    repo.write({"src/a.py": "a = 2\n"})
+
+    def seen(*words):
+        planned = plan(repo, *words)
+        return list(planned["files"]), list(excluded(planned))
+
+    assert seen() == (["src/a.py"], ["branch/", "src/c.js", "src/deep/", "web/"])
+    assert (seen("changed"), seen("branch")) == ((["src/a.py"], []), (["src/a.py"], ["web/"]))
+
+
 def test_of_a_large_changed_file_only_the_touched_symbol_is_read(empty_repo, plan):
     text = "".join(f"def f{n}():\n    return {n}\n\n\n" for n in range(200))
     repo = empty_repo.commit({"big.py": text}).write({"big.py": text.replace("return 100\n", "return -1\n")})
