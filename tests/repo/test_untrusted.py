@@ -1,7 +1,13 @@
 """A repository is data: nothing in it runs, and it cannot excuse itself."""
 
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
+import nuke_tui
 from tests.support.repos import STATS, Repo
 
 
@@ -37,6 +43,12 @@ def test_no_hook_filter_monitor_or_module_of_the_repository_runs(repo, tmp_path,
     for scope in (".", "changed", "staged", "branch"):
         assert [f["line"] for f in repo.run("audit", scope, "--no-model", "--json").json["findings"]] == [11]
     assert not mark.exists()
+
+
+def test_python_m_imports_nothing_from_the_current_folder(tmp_path):
+    (tmp_path / "click.py").write_text("raise SystemExit(9)\n")
+    env = os.environ | {"PYTHONPATH": str(Path(nuke_tui.__file__).parents[1])}
+    assert subprocess.run([sys.executable, "-m", "nuke_tui", "--help"], cwd=tmp_path, env=env).returncode == 0
 
 
 def test_a_filter_that_cannot_be_turned_off_is_refused(repo):
