@@ -1,18 +1,22 @@
 """Making commits without touching the user's files, index, branches or stash."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property, lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from nuke_tui.domain.errors import NukeError
 from nuke_tui.repo.git import Git, GitError, in_git
-from nuke_tui.repo.tree import OUR_FOLDERS, is_private
+from nuke_tui.repo.tree import OUR_FOLDERS, Tree, is_private
 
 _EXACT = ("-r", "-p", "--no-ext-diff", "--no-textconv", "--no-renames")
 _NEVER_SNAPSHOT = {"node_modules", ".venv", "venv", "__pycache__"}
+_HASH = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_ANSWERS_KEPT = 128
 
 
 class Commits:
@@ -23,17 +27,22 @@ class Commits:
             raise NukeError(f"{root} is not a git repository, and fixes are made in git worktrees. Run `git init`.")
         self.root = root
         self.git = Git(root)
+        self._remembered = lru_cache(_ANSWERS_KEPT)(self.git.run)
 
     @property
     def head(self) -> str | None:
         return self.git.commit("HEAD")
 
     def tree(self, commit: str) -> str:
-        return self.git.text("rev-parse", f"{commit}^{{tree}}")
+        return self._ask("rev-parse", f"{commit}^{{tree}}", about=[commit]).strip()
+
+    def entries(self, commit: str) -> dict[str, tuple[str, str]]:
+        """Each path's mode and object name."""
+        rows = (row.split("\t", 1) for row in self._ask("ls-tree", "-r", "-z", commit, about=[commit]).split("\0")[:-1])
+        return {path: (about[:6], about.rpartition(" ")[2]) for about, path in rows}
 
     def modes(self, commit: str) -> dict[str, str]:
-        rows = (row.split("\t", 1) for row in self.git.fields("ls-tree", "-r", "-z", commit))
-        return {path: about[:6] for about, path in rows}
+        return {path: mode for path, (mode, _) in self.entries(commit).items()}
 
     def read(self, commit: str, path: str) -> bytes | None:
         try:
@@ -42,7 +51,8 @@ class Commits:
             return None
 
     def changed(self, old: str, new: str) -> list[str]:
-        return self.git.fields("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)
+        paths = self._ask("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new, about=[old, new])
+        return paths.split("\0")[:-1]
 
     def patch(self, old: str, new: str) -> bytes:
         """Exact and unmasked: for `git apply`, and never for a model or a report."""
@@ -101,8 +111,9 @@ class Commits:
             raise NukeError(f"The branch {branch} holds commits that this run did not make. Rename it, then resume.")
         if f"branch {ref}" in self.git.text("worktree", "list", "--porcelain").split("\n"):
             raise NukeError(f"The branch {branch} is checked out, so it cannot be moved. Leave it, then resume.")
-        self.git.run("update-ref", ref, commit, now or "", env=self.identity())
+        self.git.run("update-ref", ref, commit, now or "", env=self.identity)
 
+    @cached_property
     def identity(self) -> dict[str, str]:
         """Variables for any git command that commits: they name us wherever the user has set no name."""
         env: dict[str, str] = {}
@@ -112,9 +123,13 @@ class Commits:
             env |= {name: os.environ.get(name) or value for name in names}
         return env
 
+    def _ask(self, *arguments: str, about: list[str]) -> str:
+        """What is said of a hash never changes, and the checks of one fix ask the same again and again."""
+        return os.fsdecode((self._remembered if all(map(_HASH.fullmatch, about)) else self.git.run)(*arguments))
+
     def _commit(self, tree: str, parent: str | None, message: str) -> str:
         parents = ("-p", parent) if parent else ()
-        return self.git.text("commit-tree", "--no-gpg-sign", *parents, "-m", message, tree, env=self.identity())
+        return self.git.text("commit-tree", "--no-gpg-sign", *parents, "-m", message, tree, env=self.identity)
 
     @contextmanager
     def _index(self, commit: str | None = None) -> Iterator[tuple[Path, dict[str, str]]]:
@@ -123,6 +138,18 @@ class Commits:
             if commit:
                 self.git.run("read-tree", commit, env=env)
             yield Path(scratch), env
+
+
+class CommitTree(Tree):
+    """A commit's files, read through the git processes that `commits` has running, and from what it remembers."""
+
+    def __init__(self, commits: Commits, commit: str) -> None:
+        self._commits = commits
+        super().__init__(commits.root, commit)
+        self.git = commits.git
+
+    def _list(self) -> dict[str, tuple[str, str]]:
+        return self._commits.entries(str(self.revision))
 
 
 def _belongs_in_a_snapshot(path: str) -> bool:

@@ -66,7 +66,7 @@ class Merger:
         drivers = self.git.maybe("config", "--name-only", "--get-regexp", r"^merge\..*\.driver$") or ""
         settings = {"rerere.enabled": "false", "merge.conflictStyle": "diff3"}
         settings |= dict.fromkeys(drivers.splitlines(), _PLAIN_DRIVER)
-        env = self.commits.identity() | {"GIT_CONFIG_COUNT": str(len(settings))}
+        env = self.commits.identity | {"GIT_CONFIG_COUNT": str(len(settings))}
         for at, (key, value) in enumerate(settings.items()):
             env |= {f"GIT_CONFIG_KEY_{at}": key, f"GIT_CONFIG_VALUE_{at}": value}
         try:
@@ -97,7 +97,7 @@ class Merger:
 
     def conclude(self, message: str) -> None:
         self.git.run(
-            "commit", "--quiet", "--no-verify", "--no-gpg-sign", "--message", message, env=self.commits.identity()
+            "commit", "--quiet", "--no-verify", "--no-gpg-sign", "--message", message, env=self.commits.identity
         )
 
     def conflicts(self) -> list[Conflict]:

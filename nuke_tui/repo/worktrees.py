@@ -21,6 +21,7 @@ class Worktree:
         self.root = root
         self.path = path
         self._git = Git(root)
+        self._own_git = Git(path)
         self.common = (root / self._git.text("rev-parse", "--git-common-dir")).resolve()
         self.git_folder = self.common
         """Its own folder under the repository's `.git`, once it is made."""
@@ -32,7 +33,7 @@ class Worktree:
         place = ("-B", branch, "--no-track") if branch else ("--detach",)
         with self._alone():
             self._git.run("worktree", "add", "--quiet", "--no-checkout", *place, str(self.path), commit)
-        self.git_folder = Path(Git(self.path).text("rev-parse", "--absolute-git-dir"))
+        self.git_folder = Path(self._own_git.text("rev-parse", "--absolute-git-dir"))
         self.reset(commit)
 
     def reset(self, commit: str, keep: Iterable[str] = ()) -> None:
@@ -54,7 +55,7 @@ class Worktree:
     def _inside(self, *arguments: str) -> bytes:
         # Named outright, because the `.git` file in the worktree is within reach of what ran there.
         where = {"GIT_DIR": str(self.git_folder), "GIT_WORK_TREE": str(self.path)}
-        return Git(self.path).run(*arguments, env=_WHOLE | where | {"GIT_INDEX_FILE": f"{self.git_folder}/index"})
+        return self._own_git.run(*arguments, env=_WHOLE | where | {"GIT_INDEX_FILE": f"{self.git_folder}/index"})
 
     @contextmanager
     def _alone(self) -> Iterator[None]:

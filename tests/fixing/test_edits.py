@@ -25,7 +25,8 @@ TEXT = "# coding: latin-1\n# café, déjà vu\nx = 1\ny = 2"
 
 
 def draft_of(repo, *owned):
-    return Draft(repo.root, Commits(repo.root).head, owned, [Gate(test="sh check.sh")], Masker())
+    commits = Commits(repo.root)
+    return Draft(commits, commits.head, owned, [Gate(test="sh check.sh")], Masker())
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])

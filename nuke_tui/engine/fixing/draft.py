@@ -3,7 +3,7 @@
 import asyncio
 import posixpath
 from collections.abc import Callable, Collection, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from nuke_tui.agents.tools import Tool, ToolError
 from nuke_tui.domain.plan import Gate
@@ -11,11 +11,11 @@ from nuke_tui.domain.record import Record
 from nuke_tui.domain.text import MASK, plain, some
 from nuke_tui.engine.fixing.exact import NO_MASKS, replace_exactly
 from nuke_tui.engine.fixing.gate_settings import changes_the_gates
-from nuke_tui.repo.commits import Commits
+from nuke_tui.repo.commits import Commits, CommitTree
 from nuke_tui.repo.packing import is_test
 from nuke_tui.repo.secrets import Masker
 from nuke_tui.repo.source import Source
-from nuke_tui.repo.tree import OUR_FOLDERS, Tree, UnreadableError, is_private
+from nuke_tui.repo.tree import OUR_FOLDERS, UnreadableError, is_private
 
 _LINK, _SUBMODULE = "120000", "160000"
 _MOST_LINKS = 8
@@ -36,10 +36,10 @@ class _Delete(Record):
     path: str
 
 
-class _EditedTree(Tree):
-    def __init__(self, root: Path, commit: str) -> None:
+class _EditedTree(CommitTree):
+    def __init__(self, commits: Commits, commit: str) -> None:
         self.files: dict[str, bytes | None] = {}
-        super().__init__(root, commit)
+        super().__init__(commits, commit)
 
     @property
     def paths(self) -> list[str]:
@@ -57,13 +57,15 @@ class _EditedTree(Tree):
 
 
 class Draft:
-    def __init__(self, root: Path, base: str, owned: Collection[str], gates: Sequence[Gate], masker: Masker) -> None:
+    def __init__(
+        self, commits: Commits, base: str, owned: Collection[str], gates: Sequence[Gate], masker: Masker
+    ) -> None:
         """Blocking. Besides the `owned` files, a fixer may change tests, which TEST-EDITED watches."""
-        self._commits = Commits(root)
+        self._commits = commits
         self._base = base
         self._gates = gates
         self._modes = self._commits.modes(base)
-        self._tree = _EditedTree(root, base)
+        self._tree = _EditedTree(commits, base)
         self._owned = {self._followed(path) for path in owned}
         self.source = Source(self._tree, masker)
         """What the fixer's reading tools show, its edits included."""

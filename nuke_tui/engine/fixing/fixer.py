@@ -19,7 +19,7 @@ from nuke_tui.domain.text import counted, one_line
 from nuke_tui.engine.briefing import background
 from nuke_tui.engine.crew import Job
 from nuke_tui.engine.fixing.draft import Draft
-from nuke_tui.engine.fixing.views import code_for, ground_of, relocated
+from nuke_tui.engine.fixing.views import code_for, commits_of, ground_of, relocated
 from nuke_tui.engine.reader_tools import Reader
 from nuke_tui.engine.run import Run
 from nuke_tui.repo.packing import is_test
@@ -112,7 +112,7 @@ async def attempt(run: Run, order: Order) -> Attempt:
     if done := run.crew.reported(order.id, Attempt):
         return done
     gates, room = run.state.plan.stack.gates, run.crew.model(order.model).room
-    draft = await asyncio.to_thread(Draft, run.root, order.base, order.owned, gates, run.masker)
+    draft = await asyncio.to_thread(Draft, commits_of(run), order.base, order.owned, gates, run.masker)
     source, ground = draft.source, ground_of(draft.source)
     tests = await asyncio.to_thread(lambda: _nearest_tests(source.tree.paths, order.owned))
     shown = [*order.owned, *(path for finding in order.findings for path in finding.paths)]

@@ -3,15 +3,14 @@
 import asyncio
 
 from nuke_tui.domain.text import MASK
-from nuke_tui.engine.fixing.views import ground_at
+from nuke_tui.engine.fixing.views import commits_of, ground_at
 from nuke_tui.engine.run import Run
-from nuke_tui.repo.commits import Commits
 from nuke_tui.settings.writing import write_atomically
 
 
 async def write_patch(run: Run, name: str, old: str, new: str) -> bool:
     """False where it might hold a secret: a patch must be exact, and no secret is stored in a run's folder."""
-    commits = await asyncio.to_thread(Commits, run.root)
+    commits = commits_of(run)
     paths = await asyncio.to_thread(commits.changed, old, new)
     sources = [(await ground_at(run, commit, paths)).source for commit in (old, new)]
     # Whole files, because git heads each hunk with a line from anywhere above it.

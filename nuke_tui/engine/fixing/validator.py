@@ -9,11 +9,10 @@ from nuke_tui.domain.text import lines_of
 from nuke_tui.engine.briefing import background
 from nuke_tui.engine.crew import Job
 from nuke_tui.engine.fixing.fixer import CODE_CHARACTERS
-from nuke_tui.engine.fixing.views import code_for, ground_at, masked_diff
+from nuke_tui.engine.fixing.views import code_for, commits_of, ground_at, masked_diff
 from nuke_tui.engine.problems import Problems, ProblemsReport
 from nuke_tui.engine.reader_tools import Reader
 from nuke_tui.engine.run import Run
-from nuke_tui.repo.commits import Commits
 from nuke_tui.repo.listing import within
 from nuke_tui.resources.templates import render
 
@@ -34,7 +33,7 @@ async def validate(
     if done := run.crew.reported(name, Problems):
         return done.problems
     room = run.crew.model(model).room
-    changed = await asyncio.to_thread(lambda: Commits(run.root).changed(base, commit))
+    changed = await asyncio.to_thread(commits_of(run).changed, base, commit)
     paths = [*(path for finding in findings for path in finding.paths), *changed]
     ground = await ground_at(run, commit, paths)
     code = await asyncio.to_thread(code_for, ground, paths, findings, min(CODE_CHARACTERS, room // 4))

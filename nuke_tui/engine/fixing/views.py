@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterable, Sequence
 from difflib import unified_diff
+from weakref import WeakKeyDictionary
 
 from nuke_tui.domain.findings import Finding
 from nuke_tui.domain.grounding import locate
@@ -10,10 +11,18 @@ from nuke_tui.engine.material import cited_text
 from nuke_tui.engine.preflight import Terrain
 from nuke_tui.engine.run import Run
 from nuke_tui.engine.survey import Ground, Survey
-from nuke_tui.repo.commits import Commits
+from nuke_tui.repo.commits import Commits, CommitTree
 from nuke_tui.repo.listing import listing
 from nuke_tui.repo.source import Source
-from nuke_tui.repo.tree import Tree
+
+_COMMITS: WeakKeyDictionary[Run, Commits] = WeakKeyDictionary()
+
+
+def commits_of(run: Run) -> Commits:
+    """One for the whole run, so that git is not asked twice."""
+    if run not in _COMMITS:
+        _COMMITS[run] = Commits(run.root)
+    return _COMMITS[run]
 
 
 def ground_of(source: Source) -> Ground:
@@ -23,14 +32,14 @@ def ground_of(source: Source) -> Ground:
 
 async def ground_at(run: Run, commit: str, paths: Iterable[str] = ()) -> Ground:
     """For a `Bench` or a `Reader` over a commit, with these files loaded."""
-    source = Source(await asyncio.to_thread(Tree, run.root, commit), run.masker)
+    source = Source(await asyncio.to_thread(CommitTree, commits_of(run), commit), run.masker)
     await source.load(paths)
     return ground_of(source)
 
 
 async def masked_diff(run: Run, old: str, new: str) -> str:
     """Made from the masked files. In git's own diff, a few lines from the middle of a key would not be recognised."""
-    paths = await asyncio.to_thread(lambda: Commits(run.root).changed(old, new))
+    paths = await asyncio.to_thread(commits_of(run).changed, old, new)
     before, after = [(await ground_at(run, commit, paths)).source for commit in (old, new)]
     return await asyncio.to_thread(lambda: "".join(_file_diff(path, before, after) for path in paths))
 

@@ -16,9 +16,9 @@ from nuke_tui.domain.plan import Gate
 from nuke_tui.domain.text import digest, one_line
 from nuke_tui.engine.fixing.approval import approve, gate_commands
 from nuke_tui.engine.fixing.outputs import tail
+from nuke_tui.engine.fixing.views import commits_of
 from nuke_tui.engine.run import Run
 from nuke_tui.repo.borrowing import find_loans, link_loans
-from nuke_tui.repo.commits import Commits
 from nuke_tui.repo.processes import Ran
 from nuke_tui.repo.sandbox import Sandbox
 from nuke_tui.repo.worktrees import Worktree, remove_folder
@@ -37,7 +37,7 @@ class Workshop:
     def __init__(self, run: Run, gates: Sequence[Gate], name: str, confined: bool) -> None:
         self.run = run
         self.gates = list(gates)
-        self.commits = Commits(run.root)
+        self.commits = commits_of(run)
         # Outside the checkout, where no tool that searches upwards finds the checkout's files.
         shelf = USER_FOLDERS.user_state_path.resolve() / "work" / digest(str(run.root))[:12]
         shelf.mkdir(parents=True, exist_ok=True, mode=0o700)

@@ -10,9 +10,8 @@ from nuke_tui.domain.grounding import occurrences
 from nuke_tui.domain.record import Record
 from nuke_tui.domain.spec import Spec
 from nuke_tui.domain.text import lines_of
-from nuke_tui.engine.fixing.views import ground_at
+from nuke_tui.engine.fixing.views import commits_of, ground_at
 from nuke_tui.engine.run import Run
-from nuke_tui.repo.commits import Commits
 from nuke_tui.repo.source import Source
 from nuke_tui.workflows.fix.planning import read_origin
 from nuke_tui.workflows.fix.request import FixRequest
@@ -34,7 +33,7 @@ def is_quoted_in(finding: Finding, source: Source) -> bool:
 
 async def take_over(run: Run, request: FixRequest) -> Takeover:
     origin = await read_origin(run.root, request)
-    commits = await asyncio.to_thread(Commits, run.root)
+    commits = commits_of(run)
     head, snapshot = await asyncio.to_thread(lambda: (commits.head, commits.snapshot()))
     paths = [path for finding in origin.chosen for path in finding.paths]
     now = (await ground_at(run, snapshot, paths)).source
