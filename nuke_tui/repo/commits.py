@@ -152,6 +152,15 @@ class CommitTree(Tree):
         return self._commits.entries(str(self.revision))
 
 
+def check_room_for_branches(git: Git, folder: str) -> None:
+    """Git cannot hold both a branch `a` and a branch `a/b`, and would say so only once the work is paid for."""
+    if git.commit(f"refs/heads/{folder}"):
+        raise NukeError(
+            f"The work goes on branches named {folder}/…, which git cannot make beside your branch {folder}. "
+            f"Rename it: `git branch -m {folder} NEW-NAME`."
+        )
+
+
 def _belongs_in_a_snapshot(path: str) -> bool:
     inner_repository = path.endswith("/")
     dependency = not _NEVER_SNAPSHOT.isdisjoint(path.split("/"))

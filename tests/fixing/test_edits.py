@@ -8,13 +8,14 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from nuke_tui.agents.tools import ToolError
+from nuke_tui.domain.checks import Check, Compared, GateResult
 from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.plan import Gate
 from nuke_tui.domain.text import MASK
 from nuke_tui.engine.fixing.draft import Draft
 from nuke_tui.engine.fixing.exact import replace_exactly
 from nuke_tui.engine.fixing.views import masked_diff
-from nuke_tui.engine.fixing.weakening import ways_weakened
+from nuke_tui.engine.fixing.weakening import Weakening, or_gone, ways_weakened
 from nuke_tui.repo.commits import Commits
 from nuke_tui.repo.secrets import Masker
 from nuke_tui.repo.worktrees import Worktree
@@ -144,6 +145,14 @@ def test_weakening_a_test_is_told_from_adding_one(after, weakened):
 def test_new_files_that_can_silence_other_tests_are_test_edits():
     assert any(ways_weakened("conftest.py", None, "collect_ignore = ['test_a.py']"))
     assert any(ways_weakened("test/new.js", None, "it.only('passes', () => {})"))
+
+
+def test_an_edit_to_one_test_file_does_not_hide_that_another_no_longer_runs():
+    check = Check(prefix="./", kind="test", command="pytest", code=0)
+    result = GateResult(checks=[Compared(check=check, gone=["a.py::test_a", "b.py::test_b"])])
+    found = or_gone([Weakening(path="a.py", how="it was deleted")], result)
+
+    assert list(map(str, found)) == ["a.py: it was deleted", "b.py: no longer run: b.py::test_b"]
 
 
 def test_a_snapshot_holds_uncommitted_work_without_keys_or_dependencies_and_disturbs_nothing(repo):

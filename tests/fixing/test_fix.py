@@ -132,6 +132,31 @@ def test_batches_land_one_commit_each_and_two_that_are_red_together_do_not_both_
     assert project.git("rev-list", "--count", f"main..{result.json['branch']}").strip() == "2"
 
 
+def test_fixers_that_all_append_to_one_test_file_lose_no_try_by_it(project, endpoint):
+    files = {f"{name}.py": f"N = 1  # {name}\n" for name in "abcd"}
+    project.commit(files | {"nuke.toml": '[[gates]]\ntest = "true"\n', "test_all.py": "def test_last(): pass\n"})
+    audit(project, endpoint, *(finding(path, 1, text.strip(), f"{path} is small") for path, text in files.items()))
+
+    def script(request):
+        name = next(name for name in "abcd" if f"{name}.py is small" in request.task)
+        test = edit("test_all.py", "def test_last", f"def test_{name}(): pass\ndef test_last")
+        return fixer([edit(f"{name}.py", "1", "2"), test])(request)
+
+    endpoint.on("fixer", script)
+    result = fix(project, endpoint, "--yes")
+
+    assert result.code == 0
+    assert project.git("show", f"{result.json['branch']}:test_all.py").count("def test_") == 5
+
+
+def test_an_audit_that_read_nothing_is_not_nothing_to_fix(project, endpoint):
+    endpoint.on("auditor", lambda request: error(401))
+    project.run("audit", "micro", *endpoint.flags())
+    result = project.run("fix", *endpoint.flags())
+
+    assert (result.code, "did not finish (incomplete)" in result.err) == (2, True)
+
+
 def test_changed_and_unverified_findings_are_judged_again_first(project, endpoint):
     minor = finding("stats.py", 10, "return max(values) - min(values)", "Spread reads twice", "low", "performance")
     project.commit({"stats.py": STATS.replace("\n\ndef spread", "\n" * 12 + "def spread")})
@@ -226,6 +251,9 @@ def test_bad_requests_are_refused_before_a_run_is_made(project, endpoint):
 
     assert (unknown.code, "no finding F-009" in unknown.err) == (2, True)
     assert (nothing.code, "Nothing to fix" in nothing.out + nothing.err) == (0, True)
+    for folder, words in {"nuke": ["fix"], "audit": ["sweep", "--fix"]}.items():
+        project.git("branch", folder)
+        assert f"git branch -m {folder}" in project.run(*words, *endpoint.flags()).err
     assert len(project.run("history", "--json").json) == 1
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from nuke_tui.domain.checks import WHOLE
 from nuke_tui.domain.proofs import Proof
-from nuke_tui.engine.fixing.outputs import read_check
+from nuke_tui.engine.fixing.outputs import read_check, tail
 from nuke_tui.engine.fixing.witness import witness_proof, witness_tests
 from nuke_tui.repo.processes import Ran
 from nuke_tui.repo.secrets import Masker
@@ -43,6 +43,22 @@ async def test_a_test_that_fails_one_time_in_two_is_flaky_and_held_against_no_fi
     assert (baseline.flaky, baseline.state, [result.state for result in results]) == (["coin"], "green", ["green"] * 2)
     assert "coin" in gates.shop.run.state.notes[0]
     assert (await changing(gates, {"cases/a": "red"}))[1].failures == ["test: cases/a"]
+
+
+@needs_sandbox
+@pytest.mark.parametrize("first", ["ok", "red"])
+async def test_a_suite_that_ends_early_has_lost_its_later_tests(repo, gates_in, first):
+    repo.commit({"cases/a": first, "cases/b": "ok", "code.sh": ""})
+    gates = await gates_in(repo, {"test": RUNNER.replace("; done", "; . ./code.sh; done")})
+
+    assert (await changing(gates, {"code.sh": "exit ${red:-0}"}))[1].gone == ["cases/b"]
+    assert (await changing(gates, {"cases/c": "ok"}))[1].gone == []
+
+
+def test_long_output_keeps_its_first_failure_and_its_end():
+    kept = tail("a warning\n" * 900 + "not ok 7 adds\n  expected: 3\n" + "coverage\n" * 900 + "# fail 1")
+
+    assert "not ok 7 adds\n  expected: 3" in kept and kept.endswith("# fail 1") and len(kept) < 6100
 
 
 @needs_sandbox

@@ -88,7 +88,8 @@ class Gates:
                 flaky = (await self._rerun(since, gate, before, None)).flaky
                 failures = [name for name in check.failures if name not in flaky]
                 check = check.model_copy(update={"failures": failures, "flaky": sorted({*check.flaky, *flaky})})
-            return compared(check, before)
+            result = compared(check, before)
+            return result.model_copy(update={"gone": result.gone or _not_reached(check, before)})
 
         old = await asyncio.to_thread(self.shop.commits.tree, since)
         return await self._run.steps.once(await self._key(f"since {old}", commit, gate, command), Compared, work)
@@ -123,6 +124,12 @@ class Gates:
             self._run.note(f"Flaky, and held against no fix: {some(flaky)}.")
         self._flaky.update(name for name in flaky if name != WHOLE)
         return result
+
+
+def _not_reached(check: Check, before: Check) -> list[str]:
+    """A suite that ends early can exit 0, or with its old failures. Names may vary, so fewer must have run."""
+    earlier, now = ({*one.passed, *one.failures, *one.flaky} for one in (before, check))
+    return sorted(set(before.passed) - now) if len(now) < len(earlier) and WHOLE not in now else []
 
 
 def _unusable(check: Check) -> str:

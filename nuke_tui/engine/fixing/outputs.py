@@ -1,6 +1,7 @@
 """Reading a gate's output, test by test."""
 
 import re
+from collections.abc import Iterator
 
 from nuke_tui.domain.checks import WHOLE, Check
 from nuke_tui.domain.text import one_line
@@ -9,23 +10,31 @@ from nuke_tui.repo.secrets import Masker
 from nuke_tui.resources import table
 
 _TAIL_CHARACTERS = 6000
+_LEAD_IN = 200
 _LONGEST_LINE = 2000
 _PASSING = re.compile(r"^(PASSED |\s*(ok \d+|[✔✓]) ).*\n", re.MULTILINE)
 _TAP_NOISE = re.compile(r"^\s*# Subtest: .*\n|^\s*---\n\s*duration_ms: .*\n(\s*type: .*\n)?\s*\.\.\.\n", re.MULTILINE)
 
 
+def _matches(kind: str, output: str) -> Iterator[re.Match[str]]:
+    for pattern in table("fixing")["output"][kind]:
+        yield from re.finditer(pattern, output, re.MULTILINE)
+
+
 def _names(kind: str, output: str) -> list[str]:
-    patterns = table("fixing")["output"][kind]
-    matches = (match for pattern in patterns for match in re.finditer(pattern, output, re.MULTILINE))
-    return [one_line(" ".join(match.groups()), 300) for match in matches]
+    return [one_line(" ".join(match.groups()), 300) for match in _matches(kind, output)]
 
 
 def tail(output: str) -> str:
-    """What explains a failure: the output without its passing tests, cut in the middle if it is long."""
+    """What explains a failure: the output without its passing tests, cut to its first failure and its end."""
     text = _TAP_NOISE.sub("", _PASSING.sub("", output)).strip()
     if len(text) <= _TAIL_CHARACTERS:
         return text
-    return f"{text[: _TAIL_CHARACTERS // 3]}\n(cut)\n{text[-_TAIL_CHARACTERS * 2 // 3 :]}"
+    head, foot = _TAIL_CHARACTERS // 3, len(text) - _TAIL_CHARACTERS * 2 // 3
+    # Warnings can fill the top of the output, and a table of coverage its end.
+    first = min((match.start() for match in _matches("failed", text)), default=foot)
+    start = max(0, min(first - _LEAD_IN, foot - head)) if first < foot else 0
+    return "(cut)\n" * bool(start) + f"{text[start : start + head]}\n(cut)\n{text[foot:]}"
 
 
 def read_check(prefix: str, kind: str, command: str, ran: Ran, masker: Masker) -> Check:

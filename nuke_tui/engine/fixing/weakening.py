@@ -38,10 +38,11 @@ def weakenings(commits: Commits, old: str, new: str, *, frozen: bool = False) ->
 
 
 def or_gone(found: list[Weakening], result: GateResult) -> list[Weakening]:
-    """Tests can also stop running with no edit to them."""
-    if found or not result.gone:
+    """Tests can also stop running with no edit to them, which a harmless edit to another must not hide."""
+    edited = {edit.path for edit in found}
+    if not (gone := [name for name in result.gone if name.partition("::")[0] not in edited]):
         return found
-    return [Weakening(path=result.gone[0].partition("::")[0], how=f"no longer run: {some(result.gone)}")]
+    return [*found, Weakening(path=gone[0].partition("::")[0], how=f"no longer run: {some(gone)}")]
 
 
 def ways_weakened(path: str, before: str | None, after: str | None) -> Iterator[str]:

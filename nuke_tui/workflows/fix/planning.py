@@ -12,17 +12,18 @@ from nuke_tui.domain.plan import Estimate
 from nuke_tui.domain.ranking import ranked
 from nuke_tui.domain.spec import Phase, Spec, arrange, draft_task, joined
 from nuke_tui.domain.state import State
+from nuke_tui.domain.status import Status
 from nuke_tui.domain.text import counted, some, tokens_in
 from nuke_tui.engine.fixing.fixer import CODE_CHARACTERS
 from nuke_tui.engine.preflight import Prepared, look, models_for, priced, scope_plan
-from nuke_tui.repo.commits import Commits
+from nuke_tui.repo.commits import Commits, check_room_for_branches
 from nuke_tui.repo.gate_table import gateless_areas
 from nuke_tui.repo.scope import Selection
 from nuke_tui.settings.schema import Settings
 from nuke_tui.store import folders
 from nuke_tui.store.archive import Archive
 from nuke_tui.store.log import EventLog
-from nuke_tui.workflows.fix.request import FixRequest
+from nuke_tui.workflows.fix.request import BRANCHES, FixRequest
 
 _FIXED_TOKENS = 2500
 """A fixer's or validator's tools, system text and task."""
@@ -66,6 +67,12 @@ async def read_origin(root: Path, request: FixRequest) -> Origin:
         return Origin(log.state, chosen, {path: text for path in paths if (text := await archive.file(path))})
 
 
+def _unfinished(state: State) -> str | None:
+    if state.status.finished or state.status is Status.NOT_CONVERGED:
+        return None
+    return f"{state.name} did not finish ({state.status.label}), so its findings may be only a part."
+
+
 def _choose(state: State, request: FixRequest) -> list[Finding]:
     named = {finding.key: finding for finding in map(state.finding, request.ids)}
     for finding in named.values():
@@ -73,6 +80,8 @@ def _choose(state: State, request: FixRequest) -> list[Finding]:
             raise NukeError(f"{finding.id} is {finding.disposition} in {state.name}, so there is nothing to fix.")
     still_open = [finding for finding in state.findings.values() if finding.open]
     chosen = ranked(named.values() or (finding for finding in still_open if finding.severity.at_least(request.floor)))
+    if not chosen and (warning := _unfinished(state)):
+        raise NukeError(f"{warning} It has no open finding of {request.floor} or above so far.")
     if not chosen:
         lower = f" `--floor info` takes the {counted(len(still_open), 'lesser one')}." if still_open else ""
         raise NothingToDoError(f"Nothing to fix: {state.name} has no open finding of {request.floor} or above.{lower}")
@@ -80,7 +89,7 @@ def _choose(state: State, request: FixRequest) -> list[Finding]:
 
 
 def prepare(root: Path, request: FixRequest, settings: Settings) -> Prepared:
-    Commits(root)
+    check_room_for_branches(Commits(root).git, BRANCHES)
     origin = asyncio.run(read_origin(root, request))
     rules = origin.mode.rules
     roles = {"fixers": rules.fixer, "validators": rules.validator, "skeptics and adjudicators": rules.skeptic}
@@ -97,6 +106,7 @@ def prepare(root: Path, request: FixRequest, settings: Settings) -> Prepared:
     gates = [g for g in preflight.stack.gates if g in written or any(path.startswith(g.folder) for path in paths)]
     stack = preflight.stack.model_copy(update={"gates": gates, "gateless": gateless_areas(paths, gates)})
     names = some((finding.id for finding in origin.chosen), 8)
+    notes = f"{counted(len(origin.chosen), 'finding')} of {origin.state.name}: {names}", _unfinished(origin.state)
     plan = scope_plan(preflight, origin.mode).model_copy(
         update={
             "scope": origin.state.plan.scope,
@@ -106,7 +116,7 @@ def prepare(root: Path, request: FixRequest, settings: Settings) -> Prepared:
             "roles": roles,
             "phases": ["baseline", "fixes", "review"],
             "round_cap": len(origin.phases),
-            "notes": [f"{counted(len(origin.chosen), 'finding')} of {origin.state.name}: {names}"],
+            "notes": list(filter(None, notes)),
         }
     )
     estimate = _estimate(sizes, models, rules.fixer, rules.validator, settings.jobs)

@@ -3,6 +3,9 @@
 from nuke_tui.domain.record import Record
 from nuke_tui.domain.severity import Severity
 
+BRANCHES = "nuke"
+"""The folder of the branches that `fix` makes."""
+
 
 class FixRequest(Record):
     run: str | None = None

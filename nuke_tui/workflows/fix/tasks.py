@@ -1,7 +1,9 @@
 """Carrying out one task: a fixer, the checks, and again with what went wrong, up to the mode's cycles."""
 
 import asyncio
+from contextlib import nullcontext
 from dataclasses import dataclass, field
+from itertools import count
 
 from nuke_tui.domain.events.fix import Fixes, FixLanded, Line
 from nuke_tui.domain.events.fixing import FixesOnBranch, ReceiptIssued
@@ -19,7 +21,10 @@ from nuke_tui.engine.fixing.validator import validate
 from nuke_tui.engine.fixing.verify import feedback_from, verify
 from nuke_tui.engine.fixing.views import ground_at
 from nuke_tui.engine.run import Run
+from nuke_tui.workflows.fix.request import BRANCHES
 from nuke_tui.workflows.fix.takeover import is_quoted_in
+
+_CONFLICT = "It conflicts with another fix, which is in the files now."
 
 
 class Work(Record):
@@ -42,6 +47,7 @@ class Fixing:
     gates: Gates
     rules: Rules
     _landing: asyncio.Lock = field(default_factory=asyncio.Lock)
+    _after_a_conflict: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @property
     def fixes(self) -> Fixes:
@@ -49,37 +55,50 @@ class Fixing:
 
     async def carry_out(self, work: Work, *, wait: bool) -> None:
         """Unless it may `wait`, a claim that needs a person is put to them and raises `WaitingError`."""
-        run, feedback = self.run, ""
-        for cycle in range(1, self.rules.fix_cycles + 1):
-            still_open = [key for key in work.keys if run.state.findings[key].open]
-            if not still_open:
-                return
-            name = f"fix-{work.task.findings[0]}-{cycle}"
-            start = run.steps.get(f"start {name}", _Start) or _Start(base=self.fixes.tips[work.line], keys=still_open)
-            run.steps.put(f"start {name}", start)
-            findings = [run.state.findings[key] for key in start.keys]
-            if cycle == 1 and await self._cured_already(f"{name}-cured", work, findings, start.base):
-                return
-            order = Order(
-                id=name,
-                base=start.base,
-                findings=findings,
-                files=work.task.files,
-                task=work.task if start.keys == work.keys else None,
-                model=self.rules.fixer,
-                feedback=feedback,
-                seat=f"fix-{work.task.findings[0]}",
-                round=work.phase,
-            )
-            made = await attempt(run, order)
-            objections = await self._check(work, order, made) + await self._settle_claims(order, made, wait)
-            feedback = "\n".join(objections)
+        objections: list[str] = []
+        tries, conflicted = self.rules.fix_cycles, False
+        for cycle in count(1):
+            # Fixers that met in one test file would meet there again, so they come back one at a time.
+            async with self._after_a_conflict if conflicted else nullcontext():
+                if not tries or not (order := await self._order(work, cycle, "\n".join(objections))):
+                    return
+                made = await attempt(self.run, order)
+                receipt = await self._check(work, order, made)
+            objections = [feedback_from(receipt)] if receipt and receipt.problems else []
+            objections += await self._settle_claims(order, made, wait)
+            # It takes another fix's landing to cause one, so conflicts come to an end.
+            conflicted = receipt is not None and _CONFLICT in receipt.problems
+            tries -= not conflicted
 
-    async def _check(self, work: Work, order: Order, made: Attempt) -> list[str]:
+    async def _order(self, work: Work, cycle: int, feedback: str) -> Order | None:
+        """None when nothing is left to fix."""
+        run, name = self.run, f"fix-{work.task.findings[0]}-{cycle}"
+        still_open = [key for key in work.keys if run.state.findings[key].open]
+        if not still_open:
+            return None
+        start = run.steps.get(f"start {name}", _Start) or _Start(base=self.fixes.tips[work.line], keys=still_open)
+        run.steps.put(f"start {name}", start)
+        findings = [run.state.findings[key] for key in start.keys]
+        if cycle == 1 and await self._cured_already(f"{name}-cured", work, findings, start.base):
+            return None
+        return Order(
+            id=name,
+            base=start.base,
+            findings=findings,
+            files=work.task.files,
+            task=work.task if start.keys == work.keys else None,
+            model=self.rules.fixer,
+            feedback=feedback,
+            seat=f"fix-{work.task.findings[0]}",
+            round=work.phase,
+        )
+
+    async def _check(self, work: Work, order: Order, made: Attempt) -> FixReceipt | None:
+        """None when the fixer argues against every finding."""
         claimed = {claim.id for claim in made.claims}
         fixed = [finding for finding in order.findings if finding.id not in claimed]
         if not fixed:
-            return []
+            return None
         task = None if claimed else order.task
         receipt = await verify(self.gates, made, fixed, task=task, tier=self.rules.validator, number=work.phase)
         keys = [finding.key for finding in fixed]
@@ -89,14 +108,14 @@ class Fixing:
                 self._record(work.line, keys, ended)
                 self.run.steps.put(f"landing {made.fixer}", ended)
                 await self.show_branch()
-        return [feedback_from(ended)] if ended.problems else []
+        return ended
 
     async def _on_the_tip(self, line: Line, receipt: FixReceipt, made: Attempt, keys: list[str]) -> FixReceipt:
         """Other batches may have landed meanwhile. The gates run again, so the line is green after every commit."""
         tip, changes = self.fixes.tips[line], {}
         commit = await asyncio.to_thread(self.gates.shop.commits.replay, receipt.commit, tip)
         if commit is None:
-            changes["problems"] = ["It conflicts with another fix, which is in the files now."]
+            changes["problems"] = [_CONFLICT]
         elif tip != made.base and (result := await self.gates.check(commit, tip)).red:
             problem = f"With the other fixes, which are in the files now, the gates are red: {some(result.failures)}"
             receipt = receipt.with_gates(result)
@@ -121,7 +140,7 @@ class Fixing:
     async def show_branch(self) -> None:
         """The log is written first, so the branch is never ahead of what a resumed run knows."""
         if "branch" in self.fixes.delivered:
-            branch = f"nuke/fix-{self.run.state.name}"
+            branch = f"{BRANCHES}/fix-{self.run.state.name}"
             await self.run.log.flush()
             await asyncio.to_thread(self.gates.shop.commits.move_branch, branch, self.fixes.tips["branch"])
             if self.run.state.branch != branch:

@@ -6,6 +6,7 @@ from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.sweep.tasks import Config
 from nuke_tui.engine.desk import Desk, read_record
 from nuke_tui.engine.preflight import Prepared, look
+from nuke_tui.repo.commits import check_room_for_branches
 from nuke_tui.repo.forge import check_publishable
 from nuke_tui.repo.git import Git
 from nuke_tui.repo.scope import Selection
@@ -36,6 +37,8 @@ def prepare(root: Path, request: SweepRequest, settings: Settings) -> Prepared:
     if head is None:
         raise NukeError("A sweep reads the last commit, and there is none yet. `nuke-tui audit` reads the files.")
     check_free(Desk(root))
+    if request.fix or request.manual:
+        check_room_for_branches(git, "audit")
     if request.publish:
         check_publishable(root, branch_of(git), head)
 
