@@ -17,6 +17,9 @@ _EXACT = ("-r", "-p", "--no-ext-diff", "--no-textconv", "--no-renames")
 _NEVER_SNAPSHOT = {"node_modules", ".venv", "venv", "__pycache__"}
 _HASH = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _ANSWERS_KEPT = 128
+_PLAIN_DRIVER = "git merge-file --diff3 --marker-size=%L -L ours -L base -L theirs %A %O %B"
+# Writing a split index expires the shared part of the user's. The other two would make `git add` refuse files.
+_SCRATCH_INDEX = dict.fromkeys(("core.splitIndex", "core.sparseCheckout", "core.safecrlf"), "false")
 
 
 class Commits:
@@ -91,7 +94,7 @@ class Commits:
         """The commit's change as a commit on `onto`, or None when the two conflict."""
         if message is None and self.git.commit(f"{commit}^") == onto:
             return commit
-        with self._index(onto) as (scratch, env):
+        with self._index(onto, self.plain_merging) as (scratch, env):
             (scratch / "patch").write_bytes(self.patch(f"{commit}^", commit))
             try:
                 self.git.run("apply", "--cached", "--3way", "--whitespace=nowarn", str(scratch / "patch"), env=env)
@@ -123,18 +126,28 @@ class Commits:
             env |= {name: os.environ.get(name) or value for name in names}
         return env
 
+    @cached_property
+    def plain_merging(self) -> dict[str, str]:
+        """Settings under which no remembered resolution and no configured driver settles a conflict."""
+        drivers = self.git.maybe("config", "--name-only", "--get-regexp", r"^merge\..*\.driver$") or ""
+        settings = {"rerere.enabled": "false", "merge.conflictStyle": "diff3"}
+        return settings | dict.fromkeys(drivers.splitlines(), _PLAIN_DRIVER)
+
     def _ask(self, *arguments: str, about: list[str]) -> str:
         """What is said of a hash never changes, and the checks of one fix ask the same again and again."""
         return os.fsdecode((self._remembered if all(map(_HASH.fullmatch, about)) else self.git.run)(*arguments))
 
     def _commit(self, tree: str, parent: str | None, message: str) -> str:
         parents = ("-p", parent) if parent else ()
-        return self.git.text("commit-tree", "--no-gpg-sign", *parents, "-m", message, tree, env=self.identity)
+        env = self.identity | configured({"i18n.commitEncoding": "UTF-8"})
+        return self.git.text("commit-tree", "--no-gpg-sign", *parents, "-m", message, tree, env=env)
 
     @contextmanager
-    def _index(self, commit: str | None = None) -> Iterator[tuple[Path, dict[str, str]]]:
+    def _index(
+        self, commit: str | None = None, settings: dict[str, str] | None = None
+    ) -> Iterator[tuple[Path, dict[str, str]]]:
         with TemporaryDirectory(prefix="nuke-") as scratch:
-            env = {"GIT_INDEX_FILE": f"{scratch}/index"}
+            env = {"GIT_INDEX_FILE": f"{scratch}/index"} | configured(_SCRATCH_INDEX | (settings or {}))
             if commit:
                 self.git.run("read-tree", commit, env=env)
             yield Path(scratch), env
@@ -150,6 +163,15 @@ class CommitTree(Tree):
 
     def _list(self) -> dict[str, tuple[str, str]]:
         return self._commits.entries(str(self.revision))
+
+
+def configured(settings: Mapping[str, str]) -> dict[str, str]:
+    """Variables that give git these settings, after any that the user gives it in the same way."""
+    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    env = {"GIT_CONFIG_COUNT": str(first + len(settings))}
+    for at, (key, value) in enumerate(settings.items(), first):
+        env |= {f"GIT_CONFIG_KEY_{at}": key, f"GIT_CONFIG_VALUE_{at}": value}
+    return env
 
 
 def check_room_for_branches(git: Git, folder: str) -> None:

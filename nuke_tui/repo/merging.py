@@ -7,12 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from nuke_tui.domain.conflicts import MARKER_SIZE, Choice, has_markers, hunks_in, marker_size
-from nuke_tui.repo.commits import Commits
+from nuke_tui.repo.commits import Commits, configured
 from nuke_tui.repo.git import Git, GitError
 from nuke_tui.settings.writing import write_atomically
 
 BASE, OURS, THEIRS = 1, 2, 3
-_PLAIN_DRIVER = "git merge-file --diff3 --marker-size=%L -L ours -L base -L theirs %A %O %B"
 
 
 @dataclass(frozen=True)
@@ -63,12 +62,7 @@ class Merger:
 
     def begin(self, commit: str) -> list[Conflict]:
         """Merge without committing. No remembered resolution and no configured driver has a say."""
-        drivers = self.git.maybe("config", "--name-only", "--get-regexp", r"^merge\..*\.driver$") or ""
-        settings = {"rerere.enabled": "false", "merge.conflictStyle": "diff3"}
-        settings |= dict.fromkeys(drivers.splitlines(), _PLAIN_DRIVER)
-        env = self.commits.identity | {"GIT_CONFIG_COUNT": str(len(settings))}
-        for at, (key, value) in enumerate(settings.items()):
-            env |= {f"GIT_CONFIG_KEY_{at}": key, f"GIT_CONFIG_VALUE_{at}": value}
+        env = self.commits.identity | configured(self.commits.plain_merging)
         try:
             self.git.run("merge", "--strategy=ort", "--no-verify-signatures", "--no-ff", "--no-commit", commit, env=env)
         except GitError:

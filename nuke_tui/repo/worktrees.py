@@ -10,9 +10,6 @@ from pathlib import Path
 
 from nuke_tui.repo.git import Git
 
-# A sparse checkout would pass its pattern on, and the gates need every file.
-_WHOLE = {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "core.sparseCheckout", "GIT_CONFIG_VALUE_0": "false"}
-
 
 class Worktree:
     """Blocking. Filters do not run, so LFS files are pointers, and submodules are empty folders."""
@@ -34,6 +31,9 @@ class Worktree:
         with self._alone():
             self._git.run("worktree", "add", "--quiet", "--no-checkout", *place, str(self.path), commit)
         self.git_folder = Path(self._own_git.text("rev-parse", "--absolute-git-dir"))
+        # A sparse checkout passes its pattern on, and gates and merges need every file.
+        if (pattern := self.git_folder / "info/sparse-checkout").exists():
+            pattern.write_text("/*\n")
         self.reset(commit)
 
     def reset(self, commit: str, keep: Iterable[str] = ()) -> None:
@@ -55,7 +55,7 @@ class Worktree:
     def _inside(self, *arguments: str) -> bytes:
         # Named outright, because the `.git` file in the worktree is within reach of what ran there.
         where = {"GIT_DIR": str(self.git_folder), "GIT_WORK_TREE": str(self.path)}
-        return self._own_git.run(*arguments, env=_WHOLE | where | {"GIT_INDEX_FILE": f"{self.git_folder}/index"})
+        return self._own_git.run(*arguments, env=where | {"GIT_INDEX_FILE": f"{self.git_folder}/index"})
 
     @contextmanager
     def _alone(self) -> Iterator[None]:

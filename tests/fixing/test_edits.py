@@ -177,6 +177,31 @@ def test_changes_to_one_file_combine_unless_they_conflict(repo):
     assert commits.replay(same, first) is None
 
 
+def test_no_merge_driver_drops_a_change_that_is_made_again(repo):
+    repo.commit({".gitattributes": "* merge=ours\n"}).git("config", "merge.ours.driver", "true")
+    commits = Commits(repo.root)
+    one, other = (commits.write(commits.head, {"stats.py": text}, "change") for text in (b"one\n", b"other\n"))
+
+    assert commits.replay(one, other) is None
+
+
+def test_the_users_git_settings_neither_stop_a_commit_nor_suffer_from_it(repo, tmp_path):
+    repo.commit({"in/a.py": "", "out/b.py": ""}).git("sparse-checkout", "set", "in")
+    settings = {"core.autocrlf": "input", "core.safecrlf": "true", "i18n.commitEncoding": "ISO-8859-1"}
+    for key, value in (settings | {"core.splitIndex": "true", "splitIndex.sharedIndexExpire": "now"}).items():
+        repo.git("config", key, value)
+    repo.write({"elsewhere/new.py": b"a\r\n"}).git("update-index", "--split-index")
+    commits = Commits(repo.root)
+    commit = commits.write(commits.snapshot(), {"in/a.py": b"a"}, "café")
+
+    assert list(commits.modes(commit)) == ["elsewhere/new.py", "in/a.py", "out/b.py", "stats.py"]
+    assert repo.git("log", "-1", "--encoding=UTF-8", "--format=%s", commit) == "café\n"
+    Worktree(repo.root, tmp_path / "whole").create(commit)
+    (tmp_path / "whole/out/b.py").write_text("edited")
+    repo.git("-C", str(tmp_path / "whole"), "add", "out/b.py")
+    assert repo.git("status", "--porcelain") == "?? elsewhere/\n"
+
+
 def test_a_branch_is_never_moved_from_under_a_persons_commits(repo):
     commits = Commits(repo.root)
     ours, theirs = (commits.write(commits.head, {name: b""}, "x") for name in ("ours", "theirs"))
