@@ -6,7 +6,7 @@ from nuke_tui.domain import describe
 from nuke_tui.domain.coverage import coverage
 from nuke_tui.domain.events.sweep import SweepState
 from nuke_tui.domain.findings import Verdict
-from nuke_tui.domain.ranking import ranked
+from nuke_tui.domain.ranking import by_report, ranked
 from nuke_tui.domain.state import State
 from nuke_tui.domain.text import plain
 from nuke_tui.resources import table
@@ -26,6 +26,7 @@ def _values(state: State) -> dict[str, Any]:
         "pending": [number for number, words in sorted(sweep.workers.items()) if not words.startswith("completed")],
         "coverage": coverage(state),
         "by_verdict": {verdict.value: [f for f in findings if f.verdict is verdict] for verdict in Verdict},
+        "by_report": by_report,
         "standing": [finding for finding in findings if finding.verdict is not Verdict.REJECTED],
         "questions": table("questions")["questions"],
     }
