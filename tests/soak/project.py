@@ -4,7 +4,7 @@ from tests.support.quelling import DIVISION, FAULTY, GOOD, INDEX, Fault
 from tests.support.repos import Repo
 
 ESCAPE = Fault(
-    "words.py", "name = raw", 'name = raw.replace("<", "")', "A name reaches HTML unescaped", lens="security"
+    "words.py", "name = raw", 'name = str(raw).replace("<", "")', "A name reaches HTML unescaped", lens="security"
 )
 FAULTS = [DIVISION, INDEX, ESCAPE]
 _APART = '\n\ndef bold(raw):\n    name = raw\n    return f"<b>{name}</b>"\n'
