@@ -1,7 +1,5 @@
 """The user's files: applied, left alone, and taken back."""
 
-import pytest
-
 from tests.support.fixing import needs_sandbox
 from tests.support.quelling import DIVISION, FAULTY, GOOD, edit, hands_in
 
@@ -22,6 +20,9 @@ def test_undo_takes_back_exactly_the_result_and_only_once(change, quell):
     assert (stats.read_bytes(), stats.stat().st_mode & 0o100, change.git("diff", "--cached")) == (crlf, 0o100, staged)
     assert "undone" in change.report("ledger.md")
     assert change.run("undo").code == 2
+
+    change.run("dismiss", "F-001", "--reopen")
+    assert "It is zero no longer" in change.run("show").out and "zero no longer" in change.report("ledger.md")
 
 
 def test_undo_refuses_after_an_edit_and_without_its_snapshot(change, quell):
@@ -61,20 +62,18 @@ def test_a_result_next_to_a_secret_is_offered_as_a_command_and_stored_nowhere(ch
     assert quell("--no-apply").code == 0
 
     assert (change.root / "stats.py").read_text() == source
-    assert "diff-tree" in change.run("show").out
+    shown = change.run("show").out
+    assert "diff-tree" in shown and "No review has judged what looks like a secret at stats.py:1" in shown
     assert not [file for file in change.last_run.iterdir() if secret.encode() in file.read_bytes()]
     assert not [request for request in endpoint.requests if secret in request.text]
 
 
-@pytest.mark.parametrize(("lines", "applied"), [(0, True), (5, False)])
-def test_taking_back_the_whole_change_is_applied_only_where_it_was_a_slip(change, endpoint, quell, lines, applied):
-    mine = FAULTY["stats.py"] + "".join(f"LIMIT_{n} = {n}\n" for n in range(lines))
-    change.write({"stats.py": mine})
-    endpoint.on("fixer", hands_in(edit("stats.py", mine, GOOD["stats.py"])))
+def test_taking_back_a_slip_is_applied_with_a_note(change, endpoint, quell):
+    endpoint.on("fixer", hands_in(edit("stats.py", FAULTY["stats.py"], GOOD["stats.py"])))
 
-    assert "take back your whole change to stats.py" in quell().json["notes"][0]
+    assert "take back all or most of your change to stats.py" in quell().json["notes"][0]
 
-    assert (change.root / "stats.py").read_text() == (GOOD["stats.py"] if applied else mine)
+    assert (change.root / "stats.py").read_text() == GOOD["stats.py"]
 
 
 def test_a_secret_far_above_the_change_does_not_reach_the_patch_in_a_hunks_heading(change, endpoint, quell):

@@ -92,7 +92,7 @@ def test_a_new_file_that_a_fixer_deletes_is_still_reviewed_and_stays_in_the_user
     notes = quell().json["notes"]
 
     assert '<file path="extra.py" change="deleted">' in endpoint.of("reviewer")[-1].text
-    assert "take back your whole change to extra.py" in notes[0]
+    assert "take back all or most of your change to extra.py" in notes[0]
     assert (change.root / "extra.py").exists() and "would erase your work" in change.run("show").out
 
 

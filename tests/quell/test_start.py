@@ -56,6 +56,7 @@ def test_a_red_baseline_blocks_with_its_failures_named_unless_it_is_accepted(cha
     result = quell()
     assert (result.code, endpoint.requests) == (1, [])
     assert result.json["reason"].startswith("BLOCK: the baseline is red (test: test_old")
+    assert "self.fail()" in change.run("show").out and "self.fail()" in change.report("ledger.md")
 
     assert quell("--accept-baseline").code == 0
 

@@ -14,6 +14,13 @@ class TermsDeclared(Event):
         state.part(Quell).terms = self.terms
 
 
+class BaselineFailed(Event):
+    output: str
+
+    def apply(self, state: State) -> None:
+        state.part(Quell).red_at_start = self.output
+
+
 class ScopePinned(Event):
     pin: str
 

@@ -159,6 +159,8 @@ class Delivery(Record):
 @dataclass
 class Quell(Part):
     terms: Terms = field(default_factory=Terms)
+    red_at_start: str = ""
+    """What the gates printed, if they failed before anything was edited."""
     pin: str = ""
     """Under `refactor`: what pins the scope's behaviour, and how well."""
     tracks: dict[str, Track] = field(default_factory=dict)

@@ -4,7 +4,7 @@ import asyncio
 
 from nuke_tui.domain.checks import GateResult
 from nuke_tui.domain.errors import NukeError
-from nuke_tui.domain.events.quell import CycleChecked, ScopePinned, TermsDeclared
+from nuke_tui.domain.events.quell import BaselineFailed, CycleChecked, ScopePinned, TermsDeclared
 from nuke_tui.domain.events.run import ReconFinished
 from nuke_tui.domain.quell.records import BASELINE, Checkpoint, Ending, Quell, Stop, Terms
 from nuke_tui.domain.questions import Question
@@ -17,7 +17,7 @@ from nuke_tui.repo.commits import Commits
 from nuke_tui.workflows.quell.planning import FIXER
 from nuke_tui.workflows.quell.request import QuellRequest
 from nuke_tui.workflows.quell.safety_net import pin_of, weave
-from nuke_tui.workflows.quell.scope import reach
+from nuke_tui.workflows.quell.scope import reach, secrets_in
 
 
 async def declare_terms(run: Run, ground: Ground, request: QuellRequest) -> None:
@@ -42,6 +42,8 @@ async def declare_terms(run: Run, ground: Ground, request: QuellRequest) -> None
         reach=await asyncio.to_thread(reach, ground, state.plan.files),
     )
     run.emit(ReconFinished(context=as_written(state.plan.stack, ground.source)))
+    if secrets := secrets_in(ground):
+        run.note(f"No review has judged what looks like a secret at {some(secrets)}: reviewers see it masked.")
     run.emit(TermsDeclared(terms=terms))
 
 
@@ -52,6 +54,8 @@ async def establish_baseline(run: Run, gates: Gates, request: QuellRequest) -> S
         return None
     commit = quell.terms.start
     result = await gates.baseline(commit)
+    if result.red:
+        run.emit(BaselineFailed(output=result.output))
     if request.profile == "refactor":
         commit, lacking = await _safety_net(run, gates, result)
         if lacking:

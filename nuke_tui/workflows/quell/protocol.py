@@ -40,7 +40,7 @@ async def conduct(run: Run) -> Outcome:
 
     if accepted := outcome.status is Status.ACCEPTED:
         run.enter("deliver")
-    await deliver(run, accepted=accepted, apply=request.apply)
+    await deliver(run, ground.survey, accepted=accepted, apply=request.apply)
     return outcome
 
 

@@ -10,6 +10,7 @@ from nuke_tui.domain.quell.exits import open_in
 from nuke_tui.domain.quell.ledger import blocking
 from nuke_tui.domain.quell.radius import bounds, engines_line
 from nuke_tui.domain.quell.records import BASELINE, Ending, Quell
+from nuke_tui.domain.questions import Question
 from nuke_tui.domain.ranking import ranked
 from nuke_tui.domain.state import State
 from nuke_tui.domain.text import counted, plain, trail_line
@@ -23,10 +24,21 @@ def headline(state: State) -> str:
     return " · ".join(filter(None, (state.plan.mode, cycles, state.status.label if state.outcome else "not ended")))
 
 
+def _waiting(state: State) -> list[Question]:
+    """A question on a finding that a person has dismissed since is withdrawn only when the run goes on."""
+    return [question for question in state.waiting if not question.finding or state.findings[question.finding].open]
+
+
+def _failed_fixers(quell: Quell) -> dict[str, str]:
+    """Of the latest cycle, where they may be why it stopped."""
+    works = {one.name: quell.works.get(one.name) for one in quell.slates.get(max(quell.slates, default=0), ())}
+    return {name: work.failure for name, work in works.items() if work and work.failure}
+
+
 def _resume(state: State) -> str:
     """The command that goes on, where going on can change anything."""
     reason = (state.outcome and state.outcome.reason) or ""
-    if state.status.finished or state.waiting:
+    if state.status.finished or _waiting(state):
         return ""
     if state.status == "stopped" and (BASELINE not in state.part(Quell).checks or not state.trail) and ":" in reason:
         return f"nuke-tui quell resume {state.name} --budget LIMIT" if reason.startswith(Ending.BUDGET) else ""
@@ -53,6 +65,8 @@ def _values(state: State) -> dict[str, Any]:
         "left": blocking(state),
         "left_in_patch": [] if delivered is None else open_in(state, delivered),
         "routes": {f.key: route(state, f) for f in findings if f.disposition is Disposition.DEFERRED},
+        "waiting": _waiting(state),
+        "failed_fixers": _failed_fixers(quell),
         "resume": _resume(state),
         "accepted": state.status == "accepted",
     }

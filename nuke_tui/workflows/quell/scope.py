@@ -104,6 +104,15 @@ def places_in(run: Run, commit: str, tracks: Mapping[str, Track]) -> dict[str, P
     }
 
 
+def secrets_in(ground: Ground) -> list[str]:
+    """The places, among the lines that are to be reviewed, that are masked."""
+    return [
+        f"{leak.path}:{leak.line}"
+        for leak in ground.survey.leaks
+        if any(span.start <= leak.line <= span.end for span in ground.spans_of(leak.path))
+    ]
+
+
 def reach(ground: Ground, paths: Collection[str]) -> list[str]:
     """Blocking. The data and the public interfaces that the scope touches."""
     product = [path for path in paths if not is_test(path)]
