@@ -1,7 +1,7 @@
 """The user's files: applied, left alone, and taken back."""
 
 from tests.support.fixing import needs_sandbox
-from tests.support.quelling import DIVISION, FAULTY, GOOD, edit, hands_in
+from tests.support.quelling import DIVISION, FAULTY, GOOD, INDEX, cycle_of, edit, hands_in
 
 pytestmark = needs_sandbox
 
@@ -52,6 +52,17 @@ def test_an_edit_made_while_it_runs_survives_and_the_fix_is_left_as_a_patch(chan
     assert "Not applied: stats.py changed in the meantime" in change.run("show").out
     change.git("apply", change.last_run / "quell.patch")
     assert (change.root / "stats.py").read_text() == mine.replace(DIVISION.wrong, DIVISION.right)
+
+
+def test_a_run_whose_patch_was_applied_goes_on_and_adds_the_rest(change, endpoint, quell):
+    change.write(FAULTY)
+    endpoint.on("fixer", lambda r: hands_in((DIVISION, INDEX)[cycle_of(r) - 1].cure))
+    quell("max_cycles=1")
+    change.git("apply", change.last_run / "quell.patch")
+
+    assert quell("resume", "max_cycles=2").code == 0
+
+    assert all(fault.right in (change.root / fault.path).read_text() for fault in (DIVISION, INDEX))
 
 
 def test_a_result_next_to_a_secret_is_offered_as_a_command_and_stored_nowhere(change, endpoint, quell):

@@ -17,6 +17,7 @@ from nuke_tui.domain.findings import Candidate, Decision, Disposition, Verdict
 from nuke_tui.domain.plan import Plan
 from nuke_tui.domain.quell.exits import best_cycle
 from nuke_tui.domain.quell.matching import Sighting
+from nuke_tui.domain.quell.radius import gate_question
 from nuke_tui.domain.quell.records import Checkpoint, Claim, Ending, Quell, Terms, Work
 from nuke_tui.domain.quell.reviews import Place
 from nuke_tui.domain.questions import Answer
@@ -266,3 +267,17 @@ def test_no_fixer_gets_a_fault_past_an_honest_reviewer_and_adjudicator(fixer, **
         waived = {fault_of(entry) for entry in actors.state.findings.values() if entry.decision.person}
         assert not [fault for fault in actors.code.faults - waived if run["severities"][fault].at_least(run["floor"])]
         assert not actors.code.cheated
+
+
+def test_a_refused_gate_lapses_once_the_finding_that_tripped_it_is_dismissed():
+    actors = stage(0, {0}, [Severity.CRITICAL] * 6, Severity.MEDIUM, 1, ("honest", "honest", "honest"), False)
+    asyncio.run(play(actors))
+    state, (key,) = actors.state, actors.state.findings
+    state.revise(key, lens="security", round=1, decision=None)
+    question = gate_question(state, 2)
+    state.questions[question.key], state.answers[question.key] = question, Answer(yes=False, by="ada")
+    assert gate_question(state, 2) == question
+
+    actors.log.append(Decided(key=key, decision=Decision(disposition=Disposition.WONTFIX, by="ada", person=True)))
+
+    assert gate_question(state, 2) is None

@@ -97,4 +97,4 @@ def test_declining_the_gate_changes_nothing(change, endpoint, quell):
     result = change.run("resume", "--answer", "Q-002=no", "--json")
 
     assert (result.code, result.json["reason"]) == (1, "BLOCK: the blast radius was not approved")
-    assert not endpoint.of("fixer")
+    assert not endpoint.of("fixer") and "quell resume" not in change.run("show").out

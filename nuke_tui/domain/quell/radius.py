@@ -39,8 +39,11 @@ def tripped(state: State, cycle: int) -> list[str]:
 
 
 def gate_question(state: State, cycle: int) -> Question | None:
-    key = f"blast-radius {cycle}"
-    if key in state.questions or not (reasons := tripped(state, cycle)):
+    key, reasons = f"blast-radius {cycle}", tripped(state, cycle)
+    # A refusal lapses once a person has dismissed what tripped the gate.
+    if key in state.answers and not reasons:
+        return None
+    if key in state.questions or not reasons:
         return state.questions.get(key)
     commands = [command for gate in state.plan.stack.gates for command in gate.checks.values()]
     rows = {

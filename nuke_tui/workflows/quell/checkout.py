@@ -31,7 +31,9 @@ def differing(commits: Commits, commit: str, paths: Collection[str]) -> list[str
 
 def move(commits: Commits, old: str, new: str) -> None:
     """Blocking. Take the files on disk from one commit to the other: all, or none and a `GitError`."""
-    before = {path: file for path in commits.changed(old, new) if (file := _on_disk(commits.root / path))}
+    if not (paths := commits.changed(old, new)):
+        return
+    before = {path: file for path in paths if (file := _on_disk(commits.root / path))}
     with TemporaryDirectory(prefix="nuke-") as scratch:
         patch = Path(scratch, "patch")
         patch.write_bytes(commits.patch(old, new))

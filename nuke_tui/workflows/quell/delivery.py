@@ -2,7 +2,6 @@
 
 import asyncio
 import shlex
-from collections.abc import Collection
 from pathlib import Path
 
 from nuke_tui.domain.errors import NukeError
@@ -22,7 +21,6 @@ from nuke_tui.workflows.quell.checkout import differing, move
 from nuke_tui.workflows.quell.erasure import taken_back
 
 PATCH = "quell.patch"
-_MEANWHILE = "in the meantime"
 
 
 async def deliver(run: Run, survey: Survey, *, accepted: bool, apply: bool) -> None:
@@ -50,8 +48,8 @@ async def deliver(run: Run, survey: Survey, *, accepted: bool, apply: bool) -> N
         elif erased := [path for path, much in lost.items() if much]:
             why = f"it would erase your work in {some(erased)}"
         else:
-            since = "since that commit" if survey.revision else _MEANWHILE
-            why = await asyncio.to_thread(_apply, commits, run.state, delivery, since)
+            since = "since that commit" if survey.revision else "in the meantime"
+            why = await asyncio.to_thread(_apply, commits, run.state, check.commit, since)
         delivery = delivery.model_copy(update={"state": "patch" if why else "applied", "why": why})
     run.emit(QuellDelivered(delivery=delivery))
 
@@ -66,24 +64,23 @@ def undo(root: Path, state: State) -> QuellDelivered:
     start, result = commits.git.commit(quell.terms.start), commits.git.commit(delivery.commit)
     if not (start and result):
         raise NukeError(f"The snapshot of {state.name} is not in this repository any more. Nothing was changed.")
-    if why := _move(commits, result, start, delivery.files):
-        raise NukeError(f"{state.name} cannot be undone: {why}. Nothing was changed.")
+    if edited := differing(commits, result, delivery.files):
+        raise NukeError(f"{state.name} cannot be undone: {some(edited)} changed in the meantime. Nothing was changed.")
+    move(commits, result, start)
     return QuellDelivered(delivery=delivery.model_copy(update={"state": "undone"}))
 
 
-def _apply(commits: Commits, state: State, delivery: Delivery, since: str) -> str:
-    # A run that was killed right after applying finds its result there.
-    if not differing(commits, delivery.commit, delivery.files):
-        return ""
-    return _move(commits, state.part(Quell).terms.start, delivery.commit, {*delivery.files, *state.plan.files}, since)
-
-
-def _move(commits: Commits, old: str, new: str, watched: Collection[str], since: str = _MEANWHILE) -> str:
-    """Gives the reason if nothing was changed."""
-    if edited := differing(commits, old, watched):
-        return f"{some(edited)} changed {since}"
+def _apply(commits: Commits, state: State, result: str, since: str) -> str:
+    """Blocking. Gives the reason if nothing was changed."""
+    quell = state.part(Quell)
+    watched = {*state.plan.files, *(path for check in quell.checks.values() for path in check.edited)}
+    # The files may hold a later state: a patch that was left before `resume`, or the result itself after a kill.
+    states = dict.fromkeys([quell.terms.start, *(check.commit for check in quell.checks.values())])
+    held = next((commit for commit in states if not differing(commits, commit, watched)), None)
+    if held is None:
+        return f"{some(differing(commits, quell.terms.start, watched))} changed {since}"
     try:
-        move(commits, old, new)
+        move(commits, held, result)
     except GitError as error:
         return str(error)
     return ""

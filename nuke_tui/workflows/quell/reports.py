@@ -37,15 +37,12 @@ def _failed_fixers(quell: Quell) -> dict[str, str]:
 
 def _resume(state: State) -> str:
     """The command that goes on, where going on can change anything."""
-    reason = (state.outcome and state.outcome.reason) or ""
-    if state.status.finished or _waiting(state):
+    spent = bool(state.outcome and (state.outcome.reason or "").startswith(Ending.BUDGET))
+    never_began = state.status == "stopped" and not state.trail and not spent
+    if state.status.finished or _waiting(state) or never_began:
         return ""
-    if state.status == "stopped" and (BASELINE not in state.part(Quell).checks or not state.trail) and ":" in reason:
-        return f"nuke-tui quell resume {state.name} --budget LIMIT" if reason.startswith(Ending.BUDGET) else ""
-    more = " --budget LIMIT" * reason.startswith(Ending.BUDGET) + " --max-cycles N" * (
-        len(state.trail) >= state.round_cap
-    )
-    return f"nuke-tui quell resume {state.name}{more}"
+    capped = len(state.trail) >= state.round_cap
+    return f"nuke-tui quell resume {state.name}" + " --budget LIMIT" * spent + " --max-cycles N" * capped
 
 
 def _values(state: State) -> dict[str, Any]:
@@ -65,6 +62,7 @@ def _values(state: State) -> dict[str, Any]:
         "left": blocking(state),
         "left_in_patch": [] if delivered is None else open_in(state, delivered),
         "routes": {f.key: route(state, f) for f in findings if f.disposition is Disposition.DEFERRED},
+        "unreviewed": [entry.path for entry in state.plan.excluded if entry.why != "empty"],
         "waiting": _waiting(state),
         "failed_fixers": _failed_fixers(quell),
         "resume": _resume(state),
