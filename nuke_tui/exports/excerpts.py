@@ -9,6 +9,7 @@ from pygments.token import Token
 from pygments.util import ClassNotFound
 
 from nuke_tui.domain.findings import Site
+from nuke_tui.domain.grounding import occurrences
 from nuke_tui.domain.text import lines_of
 
 Pieces = list[tuple[str, str]]
@@ -42,16 +43,12 @@ def excerpts(sites: Iterable[Site], texts: dict[str, str]) -> dict[Site, list[Li
         lines = lines_of(texts.get(path, ""))[: max(span.stop for span in spans.values()) + _AROUND]
         coloured = _highlighted(path, lines)
         for site, span in spans.items():
-            if site.line > 0 and _squeezed([site.quote]) in _squeezed(lines[span.start - 1 : span.stop - 1]):
+            if site.line > 0 and occurrences(site.quote, "".join(lines[span.start - 1 : span.stop - 1])):
                 shown = range(max(1, span.start - _AROUND), min(len(lines) + 1, span.stop + _AROUND))
                 found[site] = [Line(number, number in span, coloured[number - 1]) for number in shown]
             else:
                 found[site] = [Line(at, True, [("", line)]) for at, line in enumerate(lines_of(site.quote), site.line)]
     return found
-
-
-def _squeezed(lines: list[str]) -> str:
-    return "".join("".join(lines).split())
 
 
 def _lexer(path: str, text: str) -> Any:

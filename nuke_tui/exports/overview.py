@@ -10,10 +10,15 @@ from nuke_tui.domain.quell.records import Quell
 from nuke_tui.domain.ranking import ranked
 from nuke_tui.domain.severity import Severity
 from nuke_tui.domain.state import State
-from nuke_tui.domain.status import Status
+from nuke_tui.domain.status import Exit, Status
 from nuke_tui.domain.text import counted, some
 
 _DISMISSALS = (Disposition.WONTFIX, Disposition.FALSE_POSITIVE)
+_DELIVERED = {
+    "applied": "The fixes were applied to the working tree, uncommitted.",
+    "patch": "The fixes were not applied: they are a patch in the run's folder.",
+    "undone": "The fixes were applied, and then undone.",
+}
 
 
 def level(severity: Severity) -> str:
@@ -52,9 +57,19 @@ class Overview:
         return [] if delivery and delivery.state == "applied" else self.groups["fixed"]
 
     @property
+    def whereabouts(self) -> str:
+        """Where the run's fixes are, if it made any."""
+        if self.state.branch:
+            return f"The fixes are on the branch {self.state.branch}."
+        if not ((delivery := self.state.part(Quell).delivery) and delivery.files):
+            return ""
+        return _DELIVERED[delivery.state]
+
+    @property
     def whole(self) -> bool:
         """Whether the run got to the end of its work, so that a finding's absence means something."""
-        return self.state.status.finished or self.state.status is Status.NOT_CONVERGED
+        unread = self.coverage and self.coverage.lines and not self.coverage.read
+        return (self.state.status.finished or self.state.status is Status.NOT_CONVERGED) and not unread
 
     @cached_property
     def coverage(self) -> Coverage | None:
@@ -72,8 +87,7 @@ class Overview:
         elif self.unapplied:
             found = ready
         else:
-            read = not (self.coverage and self.coverage.lines and not self.coverage.read)
-            found = "no finding stands" if self.whole and read else "no result"
+            found = "no finding stands" if self.whole else "no result"
         if not self.whole:
             return f"{self.state.status.label}, {found}" + (" so far" if self.standing else "")
         return f"analyzers only, {found}" if self.state.analyzers_only else found
@@ -85,7 +99,7 @@ class Overview:
         lines = []
         if outcome is None:
             lines.append("This run has not ended: it is running, or was killed.")
-        elif outcome.reason or not state.status.finished:
+        elif outcome.exit_code is not Exit.OK or not self.whole:
             lines.append(f"{state.status.label}: {outcome.reason or 'no reason was recorded'}")
         if self.state.analyzers_only:
             lines.append("No model read the code. Analyzers find only what fits their rules.")
@@ -100,7 +114,7 @@ def marks(finding: Finding) -> list[str]:
     """The short words that go beside a finding's title."""
     words = (
         finding.lens,
-        finding.verdict.value,
+        "duplicate" if finding.duplicate else finding.verdict.value,
         finding.decision and finding.disposition.value,
         finding.proof and finding.proof.result,
         finding.older and "older than the change",

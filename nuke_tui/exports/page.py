@@ -1,5 +1,6 @@
 """One HTML file that needs nothing else: it has no script, and its own policy forbids it to load anything."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from nuke_tui.domain import describe
@@ -16,17 +17,19 @@ from nuke_tui.resources.templates import render
 
 def page(state: State, texts: dict[str, str]) -> str:
     """`texts` are the run's frozen files, whose secrets are masked."""
-    findings = state.findings.values()
+    findings, overview = state.findings.values(), Overview(state)
+    # A fix that is yet to be merged leaves the fault in the commit that is scored.
+    unfixed = {one.key: one.model_copy(update={"decision": None}) for one in overview.unapplied}
     html = render(
         "exports/report.html",
         state=state,
-        overview=Overview(state),
+        overview=overview,
         describe=describe,
         marks=marks,
         code_spans=CODE_SPAN.split,
         severities=list(Severity),
         started=f"{datetime.fromtimestamp(state.started, UTC):%Y-%m-%d %H:%M} UTC",
-        scores=scores_of(state),
+        scores=scores_of(replace(state, findings=state.findings | unfixed)),
         formula=FORMULA,
         excerpts=excerpts((site for finding in findings for site in finding.sites), texts),
     )

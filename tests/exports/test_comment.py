@@ -1,10 +1,13 @@
 import pytest
 from hypothesis import given
 
+from nuke_tui.domain.quell.records import Delivery, Quell
 from nuke_tui.exports.comment import comment
+from nuke_tui.exports.sarif import sarif
 from tests.exports.hostile import LIVE, NASTY, rendered, texts
 from tests.exports.states import all_of, entry, state_of
 from tests.support.endpoint import finding
+from tests.support.stories import PLAN
 
 
 def test_the_comment_begins_with_its_marker_and_lists_the_finding(repo, audit):
@@ -57,3 +60,17 @@ def test_hostile_text_stays_text_in_the_runs_own_files(repo, endpoint, audit):
         assert not {"img", "script", "details"} & set(page.tags), name
         assert page.tags.count("h1") == 1, name
         assert "evil.test" not in page.prose and "@octocat" not in page.prose, name
+
+
+def test_a_sweep_that_was_only_prepared_is_no_success():
+    state = state_of(workflow="sweep", status="done", reason="prepared only")
+    state.plan = PLAN
+    assert "no result" in comment(state) and "[!WARNING]\n> done: prepared only" in comment(state)
+    assert sarif(state)["runs"][0]["invocations"][0]["executionSuccessful"] is False
+
+
+@pytest.mark.parametrize(("delivered", "words"), [("applied", "were applied"), ("patch", "were not applied")])
+def test_an_accepted_quell_has_no_caveat_and_says_where_its_fixes_are(delivered, words):
+    state = state_of(entry(disposition="FIXED-VERIFIED"), workflow="quell", status="accepted", reason="ACCEPT (ZERO)")
+    state.part(Quell).delivery = Delivery(files=["stats.py"], state=delivered)
+    assert words in comment(state) and "[!" not in comment(state)

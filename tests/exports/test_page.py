@@ -1,11 +1,13 @@
 from hypothesis import given, settings
 
+from nuke_tui.domain.events.rounds import PackRead, WavePlanned
 from nuke_tui.domain.findings import Site
 from nuke_tui.exports.excerpts import excerpts
 from nuke_tui.exports.page import page
 from tests.exports.hostile import Page, texts
 from tests.exports.states import all_of, entry, state_of
 from tests.support.repos import STATS
+from tests.support.stories import PLAN, WAVE
 
 
 def shown(site, text):
@@ -56,3 +58,13 @@ def test_hostile_text_adds_no_element_attribute_or_control_code(text):
     assert (set(report.tags), report.attributes) == (set(tame.tags), tame.attributes)
     assert report.tags.count("details") == 3
     assert not set(html) & set("\x1b\u202e\r")
+
+
+def test_a_fix_that_is_yet_to_be_merged_does_not_raise_the_score():
+    state = state_of(entry(disposition="FIXED-VERIFIED"), workflow="sweep", status="done", branch="audit/1")
+    state.plan = PLAN
+    WavePlanned(round=1, wave=WAVE, covers_scope=True).apply(state)
+    for seat in WAVE.seats:
+        PackRead(round=1, seat=seat.name, pack="1", candidates=0).apply(state)
+    text = Page(page(state, {})).text
+    assert "2/5" in text and "The fixes are on the branch audit/1." in text

@@ -7,7 +7,7 @@ import click
 from nuke_tui.cli.completion import run_names
 from nuke_tui.cli.options import repository_option, root_of
 
-_SUFFIXES = {"sarif": ".sarif", "json": ".json", "markdown": ".md", "html": ".html"}
+_SUFFIXES = {"sarif": (".sarif", ".sarif.json"), "json": (".json",), "markdown": (".md",), "html": (".html", ".htm")}
 
 
 @click.command(short_help="Write a run as SARIF, JSON, Markdown or HTML.")
@@ -35,7 +35,8 @@ def export(name: str | None, form: str | None, output: Path | None) -> None:
     markdown  a comment for a pull request
     html      one self-contained report
     """
-    form = form or next((form for form, suffix in _SUFFIXES.items() if output and suffix in output.suffixes), None)
+    file = output.name.lower() if output else ""
+    form = form or next((form for form, suffixes in _SUFFIXES.items() if file.endswith(suffixes)), None)
     if form is None:
         raise click.UsageError(f"Choose a format: --format {'|'.join(_SUFFIXES)}.")
 
