@@ -10,6 +10,7 @@ from textual.content import Content
 from textual.highlight import HighlightTheme, highlight
 
 from nuke_tui.domain.findings import Site
+from nuke_tui.domain.grounding import occurrences
 from nuke_tui.domain.text import lines_of, plain
 from nuke_tui.ui.paint import ACCENT, BAD, GOOD, MUTED, WARN, text
 from nuke_tui.ui.widgets.sheet import Row
@@ -53,7 +54,7 @@ def excerpt(site: Site, source: str | None, around: int) -> list[Row]:
     lines, quoted = lines_of(source or ""), lines_of(site.quote)
     cited = range(site.line, site.line + len(quoted))
     there = lines[site.line - 1 : cited.stop] if site.line > 0 else []
-    if "".join(site.quote.split()) not in "".join("".join(there).split()):
+    if not occurrences(site.quote, "".join(there)):
         first, shown = site.line, highlighted(site.quote, site.path)
     else:
         first = max(1, site.line - around)

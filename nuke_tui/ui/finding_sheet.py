@@ -66,8 +66,10 @@ def finding_sheet(finding: Finding, sources: Sources, stale: bool) -> list[Row]:
             *heading("The fix that was rolled back" if receipt.problems else "The fix that was made"),
             *code.diff(receipt.diff),
             Row(),
-            *labelled(receipt.rows),
+            *labelled(row for row in receipt.rows if "\n" not in row[1]),
         ]
+        for label, output in receipt.rows:
+            rows += [Row(), Row(text(label, MUTED)), *code.listing(output, "output.txt")] if "\n" in output else []
     return rows
 
 

@@ -44,7 +44,7 @@ def _line(state: State, event: Event) -> str | None:
             return f"judging {candidates} in {counted(len(event.batches), 'batch', 'batches')}"
         case RoundFinished() if state.dry_target:
             return f"round {event.round}: {event.count} new of medium or above, dry {event.dry}/{state.dry_target}"
-        case RoundFinished():
+        case RoundFinished() if state.workflow in ("quell", "fix"):
             return f"round {event.round}: {event.count} open"
         case Noted():
             return f"note: {event.text}"

@@ -4,6 +4,7 @@ from textual.content import Content
 
 from nuke_tui.domain.status import Exit
 from nuke_tui.domain.text import amount, money, one_line
+from nuke_tui.exports.overview import Overview
 from nuke_tui.ui import paint
 from nuke_tui.ui.paint import BAD, MUTED, WARN, joined, line, text
 from nuke_tui.ui.seats import round_word
@@ -59,13 +60,7 @@ def notice(session: Session, answer_key: str, room: int) -> list[Row]:
         ]
     if session.live and state.request.get("manual") and state.notes:
         return [Row(line(one_line(state.notes[-1], max(20, room)), WARN))]
-    if state.outcome and state.outcome.reason:
-        return [
-            Row(
-                line(
-                    one_line(state.outcome.reason, max(20, room)),
-                    {Exit.OK: MUTED, Exit.INCOMPLETE: BAD}.get(state.outcome.exit_code, WARN),
-                )
-            )
-        ]
+    if state.outcome and (said := " · ".join(filter(None, (state.outcome.reason, Overview(state).whereabouts)))):
+        style = {Exit.OK: MUTED, Exit.INCOMPLETE: BAD}.get(state.outcome.exit_code, WARN)
+        return [Row(line(one_line(said, max(20, room)), style))]
     return [] if session.live or state.outcome else [Row(text("The process that ran it is gone.", WARN))]

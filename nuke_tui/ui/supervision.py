@@ -1,15 +1,17 @@
 """What a person does to a run: stop or retry an agent, change a limit, resume."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from nuke_tui.domain.errors import NukeError
+from nuke_tui.domain.status import Status
 from nuke_tui.domain.text import amount, money
 from nuke_tui.ui.dialogs.simple import Prompt
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from nuke_tui.domain.state import Agent
+    from nuke_tui.domain.state import Agent, State
     from nuke_tui.ui.app import NukeApp
     from nuke_tui.ui.session import Session
 
@@ -17,7 +19,8 @@ if TYPE_CHECKING:
 def allows(action: str, session: "Session", agent: "Agent | None") -> bool:
     running = bool(agent and session.run and agent.id in session.run.crew.live)
     if action == "retry":
-        return running or bool(agent and agent.status == "failed" and not session.state.status.finished)
+        # A run that has just ended is neither, until its reports are written.
+        return running or bool(agent and agent.status == "failed" and (session.live or session.resumable))
     return running or action != "stop"
 
 
@@ -42,6 +45,24 @@ def resume(app: "NukeApp", folder: "Path", budget: str | None = None, rounds: in
 
     flags = {"budget": budget} if budget else {}
     app.attempt(app.resume(Resumption(root=app.root, folder=folder, flags=flags, rounds=rounds)))
+
+
+async def go_on(app: "NukeApp", folder: "Path", state: "State") -> None:
+    """Resumed as it is, an audit that is at its cap would only end again."""
+    if state.status is Status.NOT_CONVERGED and len(state.trail) >= state.round_cap:
+        parse = partial(_count, least=len(state.trail) + 1)
+        hint = f"It stopped at its cap of {state.round_cap}. More rounds look for more, and cost more."
+        await app.push_screen(
+            Prompt("Resume with a new round cap", hint, lambda cap: resume(app, folder, rounds=int(cap)), check=parse)
+        )
+    else:
+        resume(app, folder)
+
+
+def _count(words: str, least: int = 1) -> int:
+    if not (words.isdecimal() and len(words) < 4 and int(words) >= least):
+        raise NukeError(f"Write a whole number from {least} to 999.")
+    return int(words)
 
 
 async def _change(session: "Session", **limits: Any) -> None:
@@ -76,17 +97,12 @@ def budget_prompt(app: "NukeApp", session: "Session") -> Prompt:
 def count_prompt(app: "NukeApp", session: "Session", limit: str) -> Prompt:
     """`limit` is `round_cap` or `dry_target`."""
 
-    def parse(words: str) -> int:
-        if not (words.isdecimal() and len(words) < 4 and int(words)):
-            raise NukeError("Write a whole number from 1 to 999.")
-        return int(words)
-
     async def apply(words: str) -> None:
         if session.resumable and limit == "round_cap":
-            resume(app, session.folder, rounds=parse(words))
+            resume(app, session.folder, rounds=_count(words))
         else:
-            await _change(session, **{limit: parse(words)})
+            await _change(session, **{limit: _count(words)})
 
     name = limit.replace("_", " ")
     hint = f"Now {getattr(session.state, limit)}. The change is logged with your name."
-    return Prompt(name.capitalize() if session.live else f"Resume with a new {name}", hint, apply, check=parse)
+    return Prompt(name.capitalize() if session.live else f"Resume with a new {name}", hint, apply, check=_count)

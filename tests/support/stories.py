@@ -124,11 +124,11 @@ async def _begin(log, findings):
     await log.flush()
 
 
-async def past_run(root, findings=THREE, **options):
+async def past_run(root, findings=THREE, outcome=None, **options):
     async with unfolding(root, findings, **options) as log:
         log.append(AgentEnded(id="behavioral-r2-1", status="done", result="0 candidates"))
         for seat in WAVE.seats:
             log.append(PackRead(round=2, seat=seat.name, pack="1", candidates=0))
         log.append(RoundFinished(round=2, count=0, dry=2))
-        log.append(RunEnded(outcome=Outcome(status="converged")))
+        log.append(RunEnded(outcome=outcome or Outcome(status="converged")))
     return log.folder

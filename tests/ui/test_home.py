@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from nuke_tui.domain.events.run import RunEnded
+from nuke_tui.domain.events.run import LimitsChanged, RunEnded
 from nuke_tui.domain.outcome import Outcome
 from tests.support.stories import NOON, THREE, entry, past_run, unfolding
 from tests.support.user import at_home, watching
@@ -75,3 +75,41 @@ async def test_a_run_with_a_damaged_summary_is_still_listed_and_opened(repo, dam
         await user.sees("dented")
         await user.press("enter")
         await user.sees("✓ converged")
+
+
+async def test_a_run_that_no_model_read_is_named_so_and_is_no_part_of_the_trend(repo):
+    await past_run(repo.root, name="read")
+    alone = Outcome(status="done", reason="analyzers only: no model read the code")
+    await past_run(repo.root, [], alone, name="linted", start=NOON + 900)
+    async with at_home(repo.root) as user:
+        await user.sees("audit analyzers", "audit light")
+        assert "2 → 0" not in user.screen
+    assert "audit analyzers" in repo.run("history").out
+
+
+async def test_resuming_an_audit_at_its_cap_asks_for_a_larger_one(repo):
+    async with unfolding(repo.root) as log:
+        log.append(LimitsChanged(by="Ada", round_cap=1))
+        log.append(RunEnded(outcome=Outcome(status="not-converged")))
+    async with at_home(repo.root) as user:
+        await user.sees("r resume")
+        await user.press("r")
+        await user.sees("It stopped at its cap of 1")
+        await user.press("escape", "enter")
+        await user.sees("✓ waves")
+        await user.press("r", "1", "enter")
+        await user.sees("from 2 to 999")
+
+
+async def test_a_recording_does_not_lead_home_where_a_run_could_be_started(repo):
+    async with watching(repo.root, await past_run(repo.root), label="RECORDING") as user:
+        await user.sees("F-001")
+        await user.press("H")
+        await user.is_told("A recording has no history")
+
+
+async def test_a_run_that_read_nothing_is_not_listed_as_having_nothing_open(repo):
+    summary = await past_run(repo.root, []) / "summary.json"
+    assert "unread" not in repo.run("history").out
+    summary.write_text(json.dumps(json.loads(summary.read_text()) | {"coverage": {"lines": 10, "read": 0}}))
+    assert "unread" in repo.run("history").out

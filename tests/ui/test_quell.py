@@ -30,7 +30,7 @@ async def test_a_quell_is_led_to_accept_by_keys_and_browsed_afterwards(change, e
         for _ in range(2):
             await user.sees("y ratify")
             await user.press("y" if DIVISION.wrong in user.screen else "n")
-        await user.sees("✓ accepted", "✓ fixed", "– wontfix", "closed")
+        await user.sees("✓ accepted", "✓ fixed", "– wontfix", "closed", "fixes were applied")
     assert INDEX.right in (change.root / "words.py").read_text()
     endpoint.close()
     async with watching(change.root, change.last_run, (160, 90)) as user:

@@ -1,4 +1,7 @@
+import json
+
 from nuke_tui.domain.usage import Budget
+from nuke_tui.ui.screens.transcript import _said
 from tests.support.endpoint import error
 from tests.support.user import at_home, auditing
 
@@ -52,7 +55,7 @@ async def test_a_paused_run_starts_no_call_until_it_goes_on(repo, endpoint, flag
         before = len(endpoint.requests)
         await user.press("p")
         held.set()
-        await user.sees("‖ paused", "round 2", "○ fresh-eyes")
+        await user.sees("‖ paused", "round 2", "○ fresh-eyes", "p go on")
         assert len(endpoint.requests) == before
         await user.press("p")
         await user.sees("✓ converged")
@@ -81,3 +84,10 @@ async def test_a_rate_limit_is_counted_down_and_ctrl_c_twice_quits(repo, endpoin
         await user.sees("Stop the run and quit?")
         await user.press("ctrl+c")
     assert user.state.outcome.exit_code == 130
+
+
+def test_a_long_tool_call_is_shown_with_its_line_breaks():
+    code = "if not values:\n    raise ValueError('There is no mean of nothing.')"
+    call = {"function": {"name": "edit", "arguments": json.dumps({"new": code, "lines": [6], "claims": []})}}
+    shown = [row.lead.plain + row.body.plain for row in _said({"tool_calls": [call]})]
+    assert shown == ["edit", f"  new {code}", "  lines ", "    1 6", "  claims []"]

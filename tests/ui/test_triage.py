@@ -207,3 +207,12 @@ async def test_the_clock_of_a_run_in_another_process_goes_on_between_its_events(
     async with unfolding(repo.root, start=time.time() - 600) as log, watching(repo.root, log.folder) as user:
         await user.sees("F-001")
         assert user.app.sessions[log.folder].elapsed >= 600
+
+
+async def test_a_cursor_that_nobody_placed_does_not_drag_the_worst_findings_out_of_view(repo):
+    async with unfolding(repo.root, [entry(1, severity="low")]) as log, watching(repo.root, log.folder) as user:
+        await user.sees("▌ F-001")
+        log.append(CandidatesFiled(round=2, findings=[entry(2, severity="medium")]))
+        await user.sees("F-002", "▌ F-001")
+        log.append(CandidatesFiled(round=2, findings=[entry(n) for n in range(3, 40)]))
+        await user.sees("▌ F-003")

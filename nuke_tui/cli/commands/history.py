@@ -35,13 +35,13 @@ def history(headless: bool, as_json: bool) -> int:
 
 
 def _row(run: dict[str, Any]) -> tuple[str, ...]:
-    from nuke_tui.ui.costs import cost_of
+    from nuke_tui.ui.summaries import cost_of, mode_of, unread
 
     cells = (
         run["run"],
-        f"{run['workflow']} {run['mode']}",
+        f"{run['workflow']} {mode_of(run)}",
         "running" if run["live"] else run["status"],
-        sum(run["open"].values()),
+        "unread" if unread(run) else sum(run["open"].values()),
         cost_of(run),
         " → ".join(map(str, run["trail"])),
     )

@@ -22,7 +22,7 @@ from nuke_tui.ui.widgets.rows import Rows
 from nuke_tui.ui.widgets.sheet import Pager, Row
 
 OTHER, NONE = "Another model…", "Analyzers only"
-_PROMISE = "No source leaves this machine until you choose. The choice is tried with one tiny call, then saved."
+_PROMISE = "No source leaves this machine until you choose. The choice is tried with one tiny call"
 
 
 def visible_models(settings: Settings) -> dict[str, str]:
@@ -59,11 +59,12 @@ class ModelPicker(Dialog):
         optional: bool,
         cancelled: Callable[[], object] = lambda: None,
     ) -> None:
-        super().__init__("Choose a model", [Row(text(_PROMISE))])
+        kept = ". With --api-base, a model is not saved." if flags.get("api_base") else ", then saved."
+        self._opening = [Row(text(_PROMISE + kept))]
+        super().__init__("Choose a model", self._opening)
         self._flags, self._then, self._optional, self._cancelled = flags, then, optional, cancelled
         self._offers = _Offers()
         self._offers.empty = "Looking for models…"
-        self._opening = [Row(text(_PROMISE))]
 
     def contents(self) -> ComposeResult:
         yield Pager(self.sheet, can_focus=False)

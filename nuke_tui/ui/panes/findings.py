@@ -54,7 +54,7 @@ class Findings(Horizontal):
         return self.ledger.current is not None and allowed.get(action, True)
 
     def action_open(self) -> None:
-        self.detail.display = self.ledger.display = True
+        self.detail.display = self.ledger.display = self.ledger.steered = True
         self.screen.set_focus(self.ledger if self.screen.focused is self.detail else self.detail)
 
     def action_next(self) -> None:

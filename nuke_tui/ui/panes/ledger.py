@@ -96,6 +96,7 @@ class Ledger(Rows):
             self._longest = max(whole), max(short)
             self._open = sum(self._openness(state).values())
             self.fill(self._sifter.entries(sieve, state, self.stale))
+            self._keep_the_worst_in_view()
         elif not self.entries:
             self.refresh()
         opened = f"{self._open:,} open of " if self._open < len(state.findings) else ""
@@ -108,6 +109,12 @@ class Ledger(Rows):
         ]
         if (subtitle := " · ".join(filter(None, facts))) != self._subtitle:
             self._subtitle, self.border_subtitle = subtitle, line(subtitle)
+
+    def _keep_the_worst_in_view(self) -> None:
+        """A cursor that nobody has placed sits on whatever came first, and must not drag the list down with it."""
+        if not self.steered and (finding := self.finding) and (self.scroll_y or finding.verdict is Verdict.REJECTED):
+            self.action_first()
+            self.steered = False
 
     def _why_empty(self) -> str:
         state = self.session.state

@@ -4,6 +4,7 @@ from textual.content import Content
 
 from nuke_tui.domain.coverage import Coverage, coverage
 from nuke_tui.domain.describe import size_of, spending
+from nuke_tui.domain.status import Status
 from nuke_tui.domain.text import amount, counted, duration, money
 from nuke_tui.ui.paint import ACCENT, BAD, GOOD, MUTED, WARN, bar, joined, line, text
 from nuke_tui.ui.plans import plan_sheet
@@ -39,10 +40,11 @@ class PlanPane(Pager):
     def _phases(self) -> list[Row]:
         state, live = self.session.state, self.session.live
         phases = state.plan.phases if state.phase in ("", *state.plan.phases) else [*state.plan.phases, state.phase]
-        at = len(phases) if state.status.finished else phases.index(state.phase) if state.phase else -1
+        ended = state.status.finished or state.status is Status.NOT_CONVERGED
+        at = len(phases) if ended else phases.index(state.phase) if state.phase else -1
         # An incomplete run still goes on to write its report, so having passed a phase proves nothing.
-        passed = ("✓", GOOD) if live or state.status.finished else ("·", "")
-        now = ("●", f"bold {ACCENT}") if live else ("■", WARN)
+        passed = ("✓", GOOD) if live or ended else ("·", "")
+        now = ("●", f"bold {ACCENT}") if live else passed if state.status is Status.INCOMPLETE else ("■", WARN)
         lines = [Content()]
         for index, name in enumerate(phases):
             sign, style = passed if index < at else now if index == at else ("○", MUTED)
@@ -55,9 +57,12 @@ class PlanPane(Pager):
         state = self.session.state
         if not (estimate := state.plan.estimate):
             return []
-        cost = (
-            (estimate.usd[1] - (state.usage.cost_usd or 0)) if estimate.usd else estimate.tokens[1] - state.usage.tokens
+        most, spent = (
+            (estimate.usd[1], state.usage.cost_usd or 0) if estimate.usd else (estimate.tokens[1], state.usage.tokens)
         )
+        if state.budget and (state.budget.unit == "usd") == bool(estimate.usd):
+            most = min(most, state.budget.limit)
+        cost = most - spent
         seconds = estimate.seconds[1] - self.session.elapsed
         bounds = [
             duration(seconds) if seconds > 0 else "",
@@ -68,7 +73,7 @@ class PlanPane(Pager):
 
     def _details(self, read: Coverage) -> list[Row]:
         state = self.session.state
-        rows = [Row(line(state.branch, ACCENT), text("branch ", MUTED))] if state.branch else []
+        rows = [*heading("Branch"), Row(line(state.branch))] if state.branch else []
         if state.outcome and state.outcome.reason and not state.status.finished:
             rows += [*heading("Why it ended"), Row(text(state.outcome.reason))]
         if state.notes:

@@ -26,7 +26,7 @@ class RoundsPane(Pager):
     def _round(self, current: Round, count: int | None) -> list[Row]:
         state, lead = self.session.state, text(f"{current.number} ", MUTED)
         if current.number == 0:
-            return [Row(text("baseline", MUTED), lead)]
+            return [Row(text("baseline", MUTED), text("· ", MUTED))]
         if count is None:
             if not self.session.live:
                 return [Row(text("✓ done", GOOD) if state.status.finished else text("✗ cut short", WARN), lead)]

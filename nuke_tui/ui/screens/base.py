@@ -3,6 +3,7 @@
 from textual.command import CommandPalette
 from textual.screen import Screen
 
+from nuke_tui.domain.errors import NukeError
 from nuke_tui.ui.actions import ACTIONS, bindings
 from nuke_tui.ui.base import app_of
 from nuke_tui.ui.dialogs.help import Help
@@ -24,6 +25,9 @@ class Page(Screen[None]):
         self.query(KeyBar).refresh()
 
     async def action_history(self) -> None:
+        if app_of(self).label:
+            # A run that was started there would be paid for, and then removed with the recording's folder.
+            raise NukeError("A recording has no history. Run nuke-tui in your own repository.")
         await app_of(self).show_home()
 
     def action_back(self) -> None:

@@ -9,6 +9,7 @@ from nuke_tui.domain.comparison import compare
 from nuke_tui.domain.findings import Finding
 from nuke_tui.domain.ranking import ranked
 from nuke_tui.domain.state import State
+from nuke_tui.exports.overview import Overview
 from nuke_tui.ui.actions import bindings
 from nuke_tui.ui.base import app_of
 from nuke_tui.ui.paint import BAD, GOOD, WARN, joined, line, text
@@ -40,10 +41,12 @@ class ComparisonScreen(Page):
 
     def compose(self) -> ComposeResult:
         (folder, state), rows = self._new, []
-        if state.outcome is None or state.status in ("incomplete", "interrupted", "waiting"):
+        if not Overview(state).whole:
             rows.append(Row(line(f"{folder.name} did not finish: what is gone may only have gone unread.", WARN)))
         elif state.analyzers_only and not self._old[1].analyzers_only:
             rows.append(Row(line(f"No model read the code in {folder.name}: what is gone may still be there.", WARN)))
+        elif state.workflow != self._old[1].workflow:
+            rows.append(Row(line("The runs looked for different things: what is gone may still be there.", WARN)))
         yield self._title_bar
         yield Sheet(rows, id="notice")
         yield self._changes.add_class("pane")

@@ -131,8 +131,13 @@ class HomeScreen(Page):
             app_of(self).attempt(app_of(self).show_run(self._folder(name)))
 
     def action_resume(self) -> None:
+        from nuke_tui.wiring.past import read_state
+
+        async def resume(folder: Path) -> None:
+            await supervision.go_on(app_of(self), folder, await read_state(folder))
+
         if name := self._list.current:
-            supervision.resume(app_of(self), self._folder(name))
+            app_of(self).attempt(resume(self._folder(name)))
 
     def action_mark(self) -> None:
         self._list.marked ^= {self._list.current or ""}

@@ -57,12 +57,14 @@ class RunScreen(Page):
     @property
     def footer_labels(self) -> dict[str, str]:
         """What a key means just now, where that is not what it usually does."""
-        ledger = self.findings.ledger
+        ledger, labels = self.findings.ledger, {"run.pause": "go on"} if self.session.paused else {}
         if self.focused is self.findings.detail:
-            return {"ledger.open": "close"}
-        if self._zoomed:
-            return {"run.zoom": "unzoom"}
-        return {"app.back": "unmark"} if ledger.marked else {"app.back": "unfilter"} if ledger.sieve.query else {}
+            labels["ledger.open"] = "close"
+        elif self._zoomed:
+            labels["run.zoom"] = "unzoom"
+        elif ledger.marked or ledger.sieve.query:
+            labels["app.back"] = "unmark" if ledger.marked else "unfilter"
+        return labels
 
     def compose(self) -> ComposeResult:
         yield self._title_bar
@@ -222,8 +224,8 @@ class RunScreen(Page):
                 self.call_later(self._open, question, True)
                 return
 
-    def action_resume(self) -> None:
-        supervision.resume(app_of(self), self.session.folder)
+    async def action_resume(self) -> None:
+        await supervision.go_on(app_of(self), self.session.folder, self.session.state)
 
     def action_pause(self) -> None:
         if run := self.session.run:

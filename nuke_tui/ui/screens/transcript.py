@@ -1,9 +1,11 @@
 """One agent's conversation, as it happens."""
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 
 from textual.app import ComposeResult
+from textual.containers import VerticalGroup
 
 from nuke_tui.agents.replies import Message, Reply, json_value
 from nuke_tui.domain.describe import spending
@@ -23,6 +25,7 @@ from nuke_tui.ui.widgets.sheet import Pager, Row, Sheet, heading
 from nuke_tui.ui.widgets.title_bar import TitleBar
 
 _SHORT = 6
+_DEEPEST = 6
 
 
 class TranscriptScreen(Page):
@@ -32,7 +35,7 @@ class TranscriptScreen(Page):
         super().__init__()
         self.session, self._seat, self._agent_id = session, seat, agent
         self._title_bar, self._turns, self._now = TitleBar(), Sheet(), Sheet()
-        self._pager = Pager(self._turns, self._now, classes="pane")
+        self._pager = Pager(VerticalGroup(self._turns, self._now), classes="pane")
         self._whole = False
         self._loaded: object = None
 
@@ -134,6 +137,22 @@ def _said(message: Message) -> list[Row]:
         function = call.get("function") or {}
         raw = str(function.get("arguments") or "")
         value = json_value(raw)
-        shown = raw if value is None or len(raw) < 70 else json.dumps(value, indent=2, ensure_ascii=False)
-        rows.append(Row(text(shown), line(f"{function.get('name')}"[:20], "$text-accent") + " "))
+        name = line(f"{function.get('name')}"[:20], "$text-accent")
+        if len(raw) >= 70 and isinstance(value, dict):
+            rows += [Row(name), *_outline(value, 1)]
+        else:
+            rows.append(Row(text(raw), name + " "))
     return rows
+
+
+def _outline(value: dict[str, object] | list[object], depth: int) -> Iterator[Row]:
+    """As JSON, an edit's code would be one line with its breaks escaped."""
+    for label, part in value.items() if isinstance(value, dict) else enumerate(value, 1):
+        lead = text("  " * depth) + line(f"{label}"[:20], MUTED) + " "
+        if not (part and isinstance(part, dict | list)):
+            yield Row(text(part if isinstance(part, str) else json.dumps(part)), lead)
+        elif depth == _DEEPEST:
+            yield Row(text(json.dumps(part, ensure_ascii=False)), lead)
+        else:
+            yield Row(lead=lead)
+            yield from _outline(part, depth + 1)

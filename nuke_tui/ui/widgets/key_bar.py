@@ -10,7 +10,7 @@ from nuke_tui.ui.base import app_of
 from nuke_tui.ui.paint import MUTED, joined, text
 
 _ALWAYS = ("app.back", "app.help", "app.quit")
-_URGENT = ("run.answer", "run.resume", "run.pause")
+_URGENT = ("home.resume", "run.answer", "run.resume", "run.pause")
 
 
 class KeyBar(Widget):

@@ -37,6 +37,8 @@ class Rows(ScrollView, can_focus=True):
         self.entries: Sequence[str | Heading] = []
         self.empty = ""
         """What to say when there are no rows."""
+        self.steered = False
+        """Whether the cursor has ever been moved, other than by rows that came or went."""
         self._at = 0
 
     def draw(self, key: str, width: int) -> Content:
@@ -76,6 +78,7 @@ class Rows(ScrollView, can_focus=True):
         return next((at for way in ways for at in way if self.entries and isinstance(self.entries[at], str)), 0)
 
     def _move(self, index: int, step: int) -> None:
+        self.steered = True
         before, self._at = self._at, self._nearest(index, step)
         self._reveal()
         self.refresh()
