@@ -88,7 +88,7 @@ class Overview:
             found = ready
         else:
             found = "no finding stands" if self.whole else "no result"
-        if not self.whole:
+        if not (self.whole or self.state.status.finished):
             return f"{self.state.status.label}, {found}" + (" so far" if self.standing else "")
         return f"analyzers only, {found}" if self.state.analyzers_only else found
 
