@@ -109,5 +109,7 @@ class Trial:
         report = self.repo.root / ".audit/current/merge-conflicts.md"
         branch = tree.git("branch", "--list", "--format=%(refname)", "audit/agent-1*").strip()
         if report.exists() and tree.git("rev-list", f"HEAD..{branch}"):
-            tree.git("merge", "--no-commit", "--no-ff", "-X", "ours", branch)
+            # A kill can leave the merge begun, and the report then gives no command to begin it.
+            if " merge --no-ff " in report.read_text():
+                tree.git("merge", "--no-commit", "--no-ff", "-X", "ours", branch)
             tree.commit({"words.py": cured(self.faulty, FAULTS)["words.py"]})
