@@ -38,7 +38,7 @@ def _default_branch(git: Git, shallow: bool) -> str | None:
 
 
 def changed_files(tree: Tree, base: Tree | None) -> dict[str, Change]:
-    """Every path that may differ, without hunks. A file that was only touched is among them."""
+    """Every path that may differ, without hunks."""
     before = set(base.paths if base else ())
     changes = {path: Change(status="added", old_path=path) for path in tree.paths if path not in before}
     deleted = (path for path in before if path not in tree and path not in tree.sparse)
@@ -48,8 +48,11 @@ def changed_files(tree: Tree, base: Tree | None) -> dict[str, Change]:
     sides = {None: [], INDEX: ["--cached"]}.get(tree.revision, [str(tree.revision)])
     options = ("--name-status", "-z", "--find-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty")
     fields = iter(tree.git.fields("diff", *options, str(base.revision), *sides, "--"))
+    edited = _edited(tree.git, str(base.revision)) if tree.revision is None else None
     for status in fields:
         old = path = next(fields)
+        if status == "M" and edited is not None and path not in edited:
+            continue
         if status.startswith("R"):
             path = next(fields)
             if old not in tree:
@@ -57,3 +60,9 @@ def changed_files(tree: Tree, base: Tree | None) -> dict[str, Change]:
         if old in before and path in tree and not path.startswith(OUR_FOLDERS):
             changes[path] = Change(status="modified" if old == path else "renamed", old_path=old)
     return dict(sorted(changes.items()))
+
+
+def _edited(git: Git, base: str) -> set[str]:
+    """Without refreshing the index, which is the user's, `git diff` also lists the files that were only touched."""
+    staged = git.fields("diff", "--cached", "--name-only", "-z", "--no-renames", base, "--")
+    return {*staged, *git.fields("ls-files", "--modified", "-z")}

@@ -21,6 +21,10 @@ def test_run_names_are_offered_but_not_one_that_a_shell_would_obey(repo):
     assert offered("-C", repo.root, "export", "2027") == ["2027-b", "2027-a"]
 
 
+def test_an_audit_offers_its_modes_and_scopes():
+    assert (offered("audit", "m"), offered("audit", "full", "br")) == (["micro"], ["branch"])
+
+
 def test_a_missing_folder_offers_nothing(tmp_path):
     assert offered("-C", tmp_path / "absent", "export", "") == []
 

@@ -70,6 +70,12 @@ def test_having_no_gate_blocks_and_once_accepted_is_said_to_be_untested(change, 
     assert "not tested" in change.run("show").out
 
 
+def test_moving_a_module_moves_its_public_api(change, endpoint, quell):
+    change.git("mv", "words.py", "letters.py")
+    change.run("quell", *endpoint.flags())
+    assert "Tripped by: a public API (letters.py:first)" in change.run("resume", "--answer", "Q-001=yes").out
+
+
 @pytest.mark.parametrize(
     ("files", "reason"),
     [

@@ -42,6 +42,13 @@ def test_branch_in_a_shallow_clone_names_the_option_and_the_fetch(repo, tmp_path
     assert "--base" in result.err and "git fetch --unshallow" in result.err
 
 
+def test_a_file_that_was_only_touched_is_no_part_of_the_change(repo, plan):
+    repo.commit({"logo.png": b"\x89PNG\0", "a\tb.py": "a = 1\n"}).write({"a\tb.py": "a = 2\n"})
+    os.utime(repo.root / "logo.png", (1, 1))
+    changed = plan(repo, "changed")
+    assert (list(changed["files"]), excluded(changed)) == (["a\tb.py"], {})
+
+
 def test_changed_reviews_a_new_file_a_rename_and_a_deletion(repo, sent):
     repo.commit({"gone.py": "gone = 1\n", "same.py": "same = 1\n"}).git("mv", "stats.py", "moved.py")
     (repo.root / "gone.py").unlink()

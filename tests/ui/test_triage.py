@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nuke_tui.domain.errors import NukeError
-from nuke_tui.domain.events.ledger import CandidatesFiled
+from nuke_tui.domain.events.ledger import CandidatesFiled, Judged, Ruling
 from nuke_tui.domain.proofs import Proof
 from nuke_tui.domain.receipts import FixReceipt
 from nuke_tui.domain.state import State
@@ -209,10 +209,12 @@ async def test_the_clock_of_a_run_in_another_process_goes_on_between_its_events(
         assert user.app.sessions[log.folder].elapsed >= 600
 
 
-async def test_a_cursor_that_nobody_placed_does_not_drag_the_worst_findings_out_of_view(repo):
+async def test_a_cursor_that_nobody_placed_stays_when_rows_arrive_and_leaves_a_finding_that_is_rejected(repo):
     async with unfolding(repo.root, [entry(1, severity="low")]) as log, watching(repo.root, log.folder) as user:
         await user.sees("▌ F-001")
         log.append(CandidatesFiled(round=2, findings=[entry(2, severity="medium")]))
         await user.sees("F-002", "▌ F-001")
         log.append(CandidatesFiled(round=2, findings=[entry(n) for n in range(3, 40)]))
+        await user.sees("F-039", "▌ F-001")
+        log.append(Judged(rulings=[Ruling(key="C-001", verdict="rejected", severity="low", reason="Guarded.")]))
         await user.sees("▌ F-003")

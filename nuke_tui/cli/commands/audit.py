@@ -1,5 +1,7 @@
 """`nuke-tui audit`."""
 
+from typing import Any
+
 import click
 
 from nuke_tui.cli.options import SEVERITY, Common, root_of, running_options, working_folder
@@ -8,8 +10,13 @@ from nuke_tui.cli.sandbox_option import no_sandbox_option
 _MODES = ("micro", "light", "full", "unlimited")
 
 
+def _words_or_paths(context: click.Context, argument: click.Parameter, typed: str) -> list[Any]:
+    words = [word for word in (*_MODES, "plan", "changed", "staged", "branch") if word.startswith(typed)]
+    return words or click.Path().shell_complete(context, argument, typed)
+
+
 @click.command(short_help="Audit the repository, or a part of it.")
-@click.argument("words", nargs=-1, metavar="[MODE] [SCOPE]...")
+@click.argument("words", nargs=-1, metavar="[MODE] [SCOPE]...", shell_complete=_words_or_paths)
 @click.option("--ask", is_flag=True, help="Show the plan and wait for approval.")
 @click.option("--base", metavar="REF", help="What `branch` is compared with.")
 @click.option("--rounds", type=click.IntRange(1), metavar="N", help="The round cap, instead of the mode's.")

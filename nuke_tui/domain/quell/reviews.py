@@ -7,7 +7,7 @@ from nuke_tui.domain.claims import ClaimKind
 from nuke_tui.domain.duplicates import words
 from nuke_tui.domain.events.ledger import CandidatesFiled, Judged, Labelled, Ruling
 from nuke_tui.domain.events.quell import Disposed, Restated, Tracked
-from nuke_tui.domain.findings import Decision, Disposition, Finding, Site, Verdict, numbered
+from nuke_tui.domain.findings import DUPLICATE_QUESTION, Decision, Disposition, Finding, Site, Verdict, numbered
 from nuke_tui.domain.quell.claims import needs_person, ratify
 from nuke_tui.domain.quell.ledger import (
     LOOP,
@@ -28,7 +28,6 @@ from nuke_tui.domain.severity import Severity
 from nuke_tui.domain.state import State
 
 _CONCURRENCE = {1: "CANDIDATE", 2: "LIKELY", 3: "CONFIRMED"}
-DUPLICATE = 2
 # An adjudicator that fails a finding on these questions has not called it untrue.
 _AS_CLAIM: dict[int | None, ClaimKind] = {3: "wontfix", 4: "deferred", 5: "wontfix"}
 
@@ -140,7 +139,7 @@ def triage(state: State, rulings: Iterable[Ruling], *, again: bool = False) -> C
 
 
 def _rejection(state: State, finding: Finding, ruling: Ruling) -> tuple[Ruling, Claim | None]:
-    if ruling.duplicate_of or ruling.failed_question == DUPLICATE:
+    if ruling.duplicate_of or ruling.failed_question == DUPLICATE_QUESTION:
         twin = state.findings.get(ruling.duplicate_of or "")
         twin = twin and original(state, twin)
         # It may vanish only into an entry that would be treated as seriously.

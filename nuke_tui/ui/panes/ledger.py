@@ -111,8 +111,8 @@ class Ledger(Rows):
             self._subtitle, self.border_subtitle = subtitle, line(subtitle)
 
     def _keep_the_worst_in_view(self) -> None:
-        """A cursor that nobody has placed sits on whatever came first, and must not drag the list down with it."""
-        if not self.steered and (finding := self.finding) and (self.scroll_y or finding.verdict is Verdict.REJECTED):
+        """A cursor that nobody has placed sits on whatever came first, and must not sink with it once rejected."""
+        if not self.steered and (finding := self.finding) and finding.verdict is Verdict.REJECTED:
             self.action_first()
             self.steered = False
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from nuke_tui.domain.batches import fill_batches
 from nuke_tui.domain.events.ledger import Ruling
-from nuke_tui.domain.findings import Finding, Verdict
+from nuke_tui.domain.findings import DUPLICATE_QUESTION, Finding, Verdict
 from nuke_tui.domain.quell import claims, reviews
 from nuke_tui.domain.quell.ledger import Changes, insisted, retrack, track
 from nuke_tui.domain.quell.matching import Sighting
@@ -60,7 +60,7 @@ class Hearings:
             return
         if edited and opinion.failed_question == _CURED:
             yield retrack(state, finding, touched=True)
-        elif opinion.failed_question != reviews.DUPLICATE:
+        elif opinion.failed_question != DUPLICATE_QUESTION:
             ruling = Ruling(
                 key=finding.key,
                 verdict=Verdict.REJECTED,

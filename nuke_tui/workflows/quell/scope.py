@@ -123,7 +123,8 @@ def reach(ground: Ground, paths: Collection[str]) -> list[str]:
         change, source = ground.survey.changes[path], ground.source
         deleted = change.status == "deleted"
         old = symbols_in(path, source.texts.get(path if deleted else aside("base", path), ""))
-        kept = set() if deleted else {(symbol.name, _declared(symbol)) for symbol in source.symbols(path)}
+        gone = deleted or change.status == "renamed"
+        kept = set() if gone else {(symbol.name, _declared(symbol)) for symbol in source.symbols(path)}
         found["a public API"] += [
             f"{path}:{symbol.name}"
             for symbol in old
