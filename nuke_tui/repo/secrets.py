@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
@@ -99,15 +100,25 @@ def _by_pattern(path: str, text: str) -> Iterator[_Hit]:
 
 _SCANS: dict[str, list[_Hit]] = {}
 """By a file's path and text. The scanner is slow to start, and fixing shows it the same files again and again."""
+_WAITING: dict[str, tuple[str, str]] = {}
+"""The paths and texts that are asked for during one scan, which all go into the next."""
+_SCANNING = threading.Lock()
 
 
 def _scanned(texts: dict[str, str]) -> list[_Hit]:
     keys = {path: digest(path, text) for path, text in texts.items()}
-    if new := {path: text for path, text in texts.items() if keys[path] not in _SCANS}:
-        found: dict[str, list[_Hit]] = {keys[path]: [] for path in new}
-        for hit in _kingfisher(new):
-            found[keys[hit.path]].append(hit)
-        _SCANS.update(found)
+    if new := {key: (path, texts[path]) for path, key in keys.items() if key not in _SCANS}:
+        _WAITING.update(new)
+        with _SCANNING:
+            if not new.keys() <= _SCANS.keys():
+                asked = new | {key: _WAITING.pop(key) for key in list(_WAITING)}
+                # A key before each path tells two texts of one file apart, and keeps its suffix.
+                files = {f"{key}/{path}": text for key, (path, text) in asked.items() if key not in _SCANS}
+                found: dict[str, list[_Hit]] = {name.partition("/")[0]: [] for name in files}
+                for hit in _kingfisher(files):
+                    key, _, path = hit.path.partition("/")
+                    found[key].append(hit._replace(path=path))
+                _SCANS.update(found)
     return [hit for key in keys.values() for hit in _SCANS[key]]
 
 

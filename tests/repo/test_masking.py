@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from nuke_tui.domain.text import MASK
@@ -73,3 +75,11 @@ def test_no_secret_reaches_a_request_the_store_or_a_report(repo, use_tools, endp
     stored = [path.read_bytes().decode("latin-1") for path in (repo.root / ".nuke").rglob("*") if path.is_file()]
     for text in stored + [str(request.body) for request in endpoint.requests]:
         assert not [secret for secret in (TOKEN, removed, elsewhere, guide) if secret in text]
+
+
+def test_texts_that_share_a_scan_each_get_their_own_hits():
+    texts = ["\n" * number + f"auth = '{TOKEN}'\n" for number in range(1, 7)]
+    with ThreadPoolExecutor(len(texts)) as pool:
+        results = list(pool.map(lambda text: Masker().mask_files({"shared.py": text}), texts))
+    assert [[leak.line for leak in leaks] for _, leaks in results] == [[2], [3], [4], [5], [6], [7]]
+    assert all(TOKEN not in masked["shared.py"] for masked, _ in results)
