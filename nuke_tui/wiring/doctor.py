@@ -25,6 +25,7 @@ from nuke_tui.settings.schema import Settings
 from nuke_tui.store import folders
 from nuke_tui.wiring.probe import probe
 
+_OLDEST_GIT = [2, 33]
 # The first whose pattern is in the cause.
 _MODEL_MENDS = (
     (r"which is not set", "Export that variable."),
@@ -66,6 +67,8 @@ def _git(root: Path) -> Check:
         shallow = git.text("rev-parse", "--is-shallow-repository") == "true"
     except NukeError as error:
         return Check("git", "fail", str(error), "`git status` must work in this folder.")
+    if [int(part) for part in re.findall(r"\d+", version)[:2]] < _OLDEST_GIT:
+        return Check("git", "warn", f"{version} is too old to make fixes with", "Install git 2.33 or later.")
     if shallow:
         return Check("git", "warn", "a shallow clone may lack the base of `branch`", "Run `git fetch --unshallow`.")
     if git.commit("HEAD") is None:

@@ -1,3 +1,6 @@
+import os
+import shutil
+
 from tests.support.endpoint import error
 from tests.support.repos import STATS, Repo
 
@@ -59,3 +62,12 @@ def test_missing_programs_come_with_their_cure(repo, monkeypatch, tmp_path):
     [git], [sandbox] = checks(result, "git"), checks(result, "sandbox")
     assert git["result"] == "fail" and "Install it" in git["found"]
     assert sandbox["result"] == "warn" and sandbox["mend"]
+
+
+def test_a_git_that_is_too_old_to_fix_with_is_named(repo, tmp_path, monkeypatch):
+    old = tmp_path / "git"
+    real = shutil.which("git")
+    old.write_text(f'#!/bin/sh\ncase "$*" in *version) echo git version 2.9.5;; *) exec {real} "$@";; esac')
+    old.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    assert checks(repo.run("doctor", "--json"), "git")[0]["mend"] == "Install git 2.33 or later."
