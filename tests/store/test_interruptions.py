@@ -8,6 +8,7 @@ import signal
 import subprocess
 import threading
 from collections import Counter
+from contextlib import suppress
 
 import pytest
 
@@ -114,8 +115,11 @@ def test_a_full_disk_stops_the_run_with_the_cause_and_resume_goes_on(repo, endpo
 
 def test_a_run_whose_reports_could_not_be_written_is_incomplete_until_they_are(repo, endpoint):
     def block(_):
-        (repo.last_run / "fix-spec.md").unlink(missing_ok=True)
-        (repo.last_run / "fix-spec.md").mkdir()
+        # The run may write the file again between the two steps.
+        while not (spec := repo.last_run / "fix-spec.md").is_dir():
+            with suppress(FileExistsError):
+                spec.unlink(missing_ok=True)
+                spec.mkdir()
 
     endpoint.on("scout", block)
     assert repo.run("audit", "micro", *endpoint.flags()).code == 3
