@@ -33,13 +33,17 @@ def first_round(folder):
         yield Row(f"Error of the plan's estimate of that input, `{mode}`", error, "%", 20, f"{expected:,} for {sent:,}")
 
 
-@measurement
-def branch(folder):
-    repo = corpus(folder, 100_000)
+def _with_a_branch(repo):
     repo.git("checkout", "-qb", "work")
     change_lines(repo, files=6, lines=50)
+    return repo.commit()
+
+
+@measurement
+def branch(folder):
+    repo = _with_a_branch(corpus(folder, 100_000))
     with Provider(seconds=0.2, findings=2) as provider:
-        trail = audit(repo.commit(), provider, "branch")["trail"]
+        trail = audit(repo, provider, "branch")["trail"]
     detail = f"6 files, 30 hunks; {len(provider.calls)} calls, trail {trail}"
     yield Row(
         "Input billed for `audit branch`, 300 lines in 100 KLOC", billed(provider.calls), " tokens", 150_000, detail
@@ -47,17 +51,23 @@ def branch(folder):
 
 
 @measurement
-def whole_run(folder):
-    repo = corpus(folder, 100_000)
+def whole_runs(folder):
+    yield _whole_run(corpus(folder / "small", 10_000), "`light` run, 10 KLOC")
+    repo = corpus(folder / "large", 100_000)
+    yield _whole_run(repo, "`light` run, 100 KLOC")
+    yield _whole_run(_with_a_branch(repo), "`audit branch`, 300 lines", "branch", "--fresh")
+
+
+def _whole_run(repo, what, *words):
     with Provider(seconds=0.2, turns=3, findings=4, thinking=1500) as provider:
-        band = json.loads(command(repo, "audit", "plan", "--json", *provider.flags))["plan"]["estimate"]["usd"]
-        document = audit(repo, provider)
-    usage = document["usage"]
+        plan = json.loads(command(repo, "audit", "plan", *words, "--json", *provider.flags))["plan"]
+        document = audit(repo, provider, *words)
+    usage, (low, high) = document["usage"], plan["estimate"]["usd"]
     detail = (
-        f"{usage['calls']} calls, {usage['output_tokens']:,} tokens out, {len(document['findings'])} findings; "
-        f"input billed {billed(provider.calls) / source_tokens(repo):.1f}×; planned ${band[0]:.0f}–{band[1]:.0f}"
+        f"{usage['calls']} calls, {billed(provider.calls):,.0f} input tokens billed, {usage['output_tokens']:,} out, "
+        f"{len(document['findings'])} findings; planned ${low:.2f}–{high:.2f}"
     )
-    yield Row("A whole `light` run, 100 KLOC, three turns an agent", usage["cost_usd"], " USD", None, detail)
+    return Row(f"A whole {what}, three turns an agent", usage["cost_usd"], " USD", None, detail)
 
 
 @measurement
