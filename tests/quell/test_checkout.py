@@ -27,7 +27,7 @@ def test_line_ends_and_permissions_survive_gits_conversions_both_ways(repo, auto
     result = commits.write(start, {"run.sh": b"a\nB\nB\nc\nd"}, "Fix")
 
     move(commits, start, result)
-    assert (file.read_bytes(), differing(commits, result, ["run.sh"])) == (fixed, [])
+    assert (file.read_bytes(), differing(commits, result, commits.snapshot(), ["run.sh"])) == (fixed, [])
     move(commits, result, start)
     assert (file.read_bytes(), file.stat().st_mode & 0o777) == (mine, 0o700)
 
@@ -37,9 +37,9 @@ def test_an_ignored_file_that_a_fixer_made_differs_only_once_it_is_edited(repo):
     result = commits.write(commits.head, {"tests/sample.log": b"a\n"}, "Fix")
     move(commits, commits.head, result)
 
-    assert differing(commits, result, ["tests/sample.log"]) == []
+    assert differing(commits, result, commits.snapshot(), ["tests/sample.log"]) == []
     repo.write({"tests/sample.log": "b\n"})
-    assert differing(commits, result, ["tests/sample.log"]) == ["tests/sample.log"]
+    assert differing(commits, result, commits.snapshot(), ["tests/sample.log"]) == ["tests/sample.log"]
 
 
 @pytest.mark.parametrize("path", ["old.py", "renamed.py"])

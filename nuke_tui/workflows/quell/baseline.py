@@ -11,9 +11,9 @@ from nuke_tui.domain.questions import Question
 from nuke_tui.domain.text import some
 from nuke_tui.engine.conventions import as_written
 from nuke_tui.engine.fixing.gates import Gates, grants_advice
+from nuke_tui.engine.fixing.views import commits_of
 from nuke_tui.engine.run import Run
 from nuke_tui.engine.survey import Ground
-from nuke_tui.repo.commits import Commits
 from nuke_tui.workflows.quell.planning import FIXER
 from nuke_tui.workflows.quell.request import QuellRequest
 from nuke_tui.workflows.quell.safety_net import pin_of, weave
@@ -22,7 +22,7 @@ from nuke_tui.workflows.quell.scope import reach, secrets_in
 
 async def declare_terms(run: Run, ground: Ground, request: QuellRequest) -> None:
     """Freeze the user's files as a commit. Nothing that they do from here on reaches the loop."""
-    state, quell, commits = run.state, run.state.part(Quell), Commits(run.root)
+    state, quell, commits = run.state, run.state.part(Quell), commits_of(run)
     if quell.terms.start:
         latest = quell.check.commit if quell.checks else quell.terms.start
         if not await asyncio.to_thread(commits.git.commit, latest):

@@ -18,15 +18,15 @@ class _File(NamedTuple):
     mode: int
 
 
-def differing(commits: Commits, commit: str, paths: Collection[str]) -> list[str]:
-    """Blocking. Those of the paths that are not on disk as they are in the commit."""
+def differing(commits: Commits, commit: str, snapshot: str, paths: Collection[str]) -> list[str]:
+    """Blocking. Those of the paths that are not on disk, whose `snapshot` this is, as they are in the commit."""
 
     def same_bytes(path: str) -> bool:
         """A snapshot leaves out ignored files, and a fixer may have made one."""
         file = _on_disk(commits.root / path)
         return file is not None and file.data == commits.read(commit, path)
 
-    return [path for path in commits.changed(commit, commits.snapshot()) if path in paths and not same_bytes(path)]
+    return [path for path in commits.changed(commit, snapshot) if path in paths and not same_bytes(path)]
 
 
 def move(commits: Commits, old: str, new: str) -> None:

@@ -11,7 +11,7 @@ from nuke_tui.domain.quell.records import Delivery, Quell
 from nuke_tui.domain.state import State
 from nuke_tui.domain.text import some
 from nuke_tui.engine.fixing.patches import patch_command, write_patch
-from nuke_tui.engine.fixing.views import masked_diff
+from nuke_tui.engine.fixing.views import commits_of, masked_diff
 from nuke_tui.engine.run import Run
 from nuke_tui.engine.survey import Survey
 from nuke_tui.repo.commits import Commits
@@ -24,7 +24,7 @@ PATCH = "quell.patch"
 
 
 async def deliver(run: Run, survey: Survey, *, accepted: bool, apply: bool) -> None:
-    quell, commits, patch = run.state.part(Quell), Commits(run.root), run.folder / PATCH
+    quell, commits, patch = run.state.part(Quell), commits_of(run), run.folder / PATCH
     cycle = max(quell.checks) if accepted else best_cycle(run.state)
     if cycle is None or not quell.checks[cycle].edited:
         patch.unlink(missing_ok=True)
@@ -64,7 +64,7 @@ def undo(root: Path, state: State) -> QuellDelivered:
     start, result = commits.git.commit(quell.terms.start), commits.git.commit(delivery.commit)
     if not (start and result):
         raise NukeError(f"The snapshot of {state.name} is not in this repository any more. Nothing was changed.")
-    if edited := differing(commits, result, delivery.files):
+    if edited := differing(commits, result, commits.snapshot(), delivery.files):
         raise NukeError(f"{state.name} cannot be undone: {some(edited)} changed in the meantime. Nothing was changed.")
     move(commits, result, start)
     return QuellDelivered(delivery=delivery.model_copy(update={"state": "undone"}))
@@ -76,9 +76,10 @@ def _apply(commits: Commits, state: State, result: str, since: str) -> str:
     watched = {*state.plan.files, *(path for check in quell.checks.values() for path in check.edited)}
     # The files may hold a later state: a patch that was left before `resume`, or the result itself after a kill.
     states = dict.fromkeys([quell.terms.start, *(check.commit for check in quell.checks.values())])
-    held = next((commit for commit in states if not differing(commits, commit, watched)), None)
+    snapshot = commits.snapshot()
+    held = next((commit for commit in states if not differing(commits, commit, snapshot, watched)), None)
     if held is None:
-        return f"{some(differing(commits, quell.terms.start, watched))} changed {since}"
+        return f"{some(differing(commits, quell.terms.start, snapshot, watched))} changed {since}"
     try:
         move(commits, held, result)
     except GitError as error:

@@ -10,10 +10,9 @@ from nuke_tui.domain.quell.matching import disturbed, moved
 from nuke_tui.domain.quell.records import Quell, Track
 from nuke_tui.domain.quell.reviews import Place
 from nuke_tui.domain.text import lines_of, some
-from nuke_tui.engine.fixing.views import masked_diff
+from nuke_tui.engine.fixing.views import commits_of, masked_diff
 from nuke_tui.engine.run import Run
 from nuke_tui.engine.survey import Ground
-from nuke_tui.repo.commits import Commits
 from nuke_tui.repo.exclusions import patterns
 from nuke_tui.repo.listing import within
 from nuke_tui.repo.packing import file_risks, is_test, scope_spans
@@ -70,7 +69,7 @@ async def diff_of(run: Run, paths: Collection[str], old: str | None, new: str) -
         return ""
 
     def alone() -> str:
-        commits = Commits(run.root)
+        commits = commits_of(run)
         return commits.write(old, {path: commits.read(new, path) for path in paths}, "Some of the edits")
 
     return within(lines_of(await masked_diff(run, old, await asyncio.to_thread(alone))), _DIFF_CHARACTERS)
