@@ -10,25 +10,25 @@ from itertools import accumulate
 _MARK = re.compile(r"^\s*(?:\d+\+?|-)\|", re.MULTILINE)
 
 
-def _squeezed(text: str) -> str:
+def squeeze(text: str) -> str:
     return "".join(text.split())
 
 
 def occurrences(text: str, content: str) -> int:
-    return _squeezed(content).count(_squeezed(text)) if text.strip() else 0
+    return squeeze(content).count(squeeze(text)) if text.strip() else 0
 
 
 @lru_cache(32)
 def _index(lines: tuple[str, ...]) -> tuple[list[str], str, list[int]]:
     """The squeezed lines, all of them as one text, and where each ends in it."""
-    squeezed = [_squeezed(line) for line in lines]
+    squeezed = [squeeze(line) for line in lines]
     return squeezed, "".join(squeezed), list(accumulate(map(len, squeezed)))
 
 
 def places(quote: str, lines: Sequence[str], near: int) -> list[tuple[int, int]]:
     """The first and last line of each place that holds the quote, likeliest first. White space does not count."""
     squeezed, content, ends = _index(tuple(lines))
-    for wanted in (_squeezed(quote), _squeezed(_MARK.sub("", quote))):
+    for wanted in (squeeze(quote), squeeze(_MARK.sub("", quote))):
         found = [
             (bisect_right(ends, match.start()) + 1, bisect_right(ends, match.end() - 1) + 1)
             for match in (re.finditer(re.escape(wanted), content) if wanted else ())

@@ -30,3 +30,8 @@ class Status(StrEnum):
     def finished(self) -> bool:
         """Whether nothing is left for `resume` to do."""
         return self in (Status.CONVERGED, Status.ACCEPTED, Status.DONE)
+
+    @property
+    def ran_through(self) -> bool:
+        """Whether it got to the end of its work, if only at a cap."""
+        return self.finished or self is Status.NOT_CONVERGED

@@ -10,7 +10,7 @@ from nuke_tui.domain.quell.records import Quell
 from nuke_tui.domain.ranking import ranked
 from nuke_tui.domain.severity import Severity
 from nuke_tui.domain.state import State
-from nuke_tui.domain.status import Exit, Status
+from nuke_tui.domain.status import Exit
 from nuke_tui.domain.text import counted, some
 
 _DISMISSALS = (Disposition.WONTFIX, Disposition.FALSE_POSITIVE)
@@ -69,7 +69,7 @@ class Overview:
     def whole(self) -> bool:
         """Whether the run got to the end of its work, so that a finding's absence means something."""
         unread = self.coverage and self.coverage.lines and not self.coverage.read
-        return (self.state.status.finished or self.state.status is Status.NOT_CONVERGED) and not unread
+        return self.state.status.ran_through and not unread
 
     @cached_property
     def coverage(self) -> Coverage | None:

@@ -6,13 +6,10 @@ from pathlib import Path
 
 from nuke_tui.domain.errors import NukeError
 from nuke_tui.domain.findings import Finding, Site
+from nuke_tui.domain.grounding import squeeze
 from nuke_tui.domain.text import MASK
 from nuke_tui.store.folders import HOME
 from nuke_tui.ui.session import Session
-
-
-def _squeezed(code: str) -> str:
-    return "".join(code.split())
 
 
 class Staleness:
@@ -39,7 +36,7 @@ class Staleness:
 
             with suppress(NukeError, OSError):
                 tree = Tree(self._root, None)
-                self._texts |= {path: _squeezed(tree.optional_text(path) or "") for path in changed}
+                self._texts |= {path: squeeze(tree.optional_text(path) or "") for path in changed}
         if changed or arrived:
             self._stale = frozenset(one.key for one in findings if any(map(self._gone, one.sites)))
         self._stamps, self._checked = stamps, len(findings)
@@ -47,7 +44,7 @@ class Staleness:
 
     def _gone(self, site: Site) -> bool:
         text = self._texts.get(site.path)
-        return text is not None and any(_squeezed(piece) not in text for piece in site.quote.split(MASK))
+        return text is not None and any(squeeze(piece) not in text for piece in site.quote.split(MASK))
 
     def _stamp(self, path: str) -> tuple[int, int] | None:
         try:

@@ -10,10 +10,10 @@ from pathlib import Path
 from nuke_tui.wiring.recording import DEMO, Recording, staged
 from tests.support.user import watching
 
-# Name, size, theme, the keys to press, and what shows that the picture is ready.
+# Name, size, theme, and what shows that the picture is ready.
 SHOTS = [
-    ("run", (140, 36), "dark", [], "F-008"),
-    ("run-small", (80, 24), "light", [], "3 Ledger"),
+    ("run", (140, 36), "dark", "F-008"),
+    ("run-small", (80, 24), "light", "3 Ledger"),
 ]
 
 
@@ -26,11 +26,9 @@ def in_round_two(recording):
 
 async def shoot(stage, output):
     await replace(stage, release=lambda: None).play()
-    for name, size, theme, keys, ready in SHOTS:
+    for name, size, theme, ready in SHOTS:
         async with watching(stage.root, stage.folder, size, label="RECORDING") as user:
             user.app.theme = theme
-            await user.sees("3 Ledger")
-            await user.press(*keys)
             await user.sees(ready)
             await user.settled()
             picture = user.app.export_screenshot(title="nuke-tui", simplify=True)

@@ -35,6 +35,7 @@ def history(headless: bool, as_json: bool) -> int:
 
 
 def _row(run: dict[str, Any]) -> tuple[str, ...]:
+    from nuke_tui.domain.text import trail_line
     from nuke_tui.ui.summaries import cost_of, mode_of, unread
 
     cells = (
@@ -43,7 +44,7 @@ def _row(run: dict[str, Any]) -> tuple[str, ...]:
         "running" if run["live"] else run["status"],
         "unread" if unread(run) else sum(run["open"].values()),
         cost_of(run),
-        " → ".join(map(str, run["trail"])),
+        trail_line(run["trail"]),
     )
     return tuple(one_line(str(cell)) for cell in cells)
 

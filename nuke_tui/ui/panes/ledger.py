@@ -96,7 +96,7 @@ class Ledger(Rows):
             self._longest = max(whole), max(short)
             self._open = sum(self._openness(state).values())
             self.fill(self._sifter.entries(sieve, state, self.stale))
-            self._keep_the_worst_in_view()
+            self._leave_a_rejected_finding()
         elif not self.entries:
             self.refresh()
         opened = f"{self._open:,} open of " if self._open < len(state.findings) else ""
@@ -110,7 +110,7 @@ class Ledger(Rows):
         if (subtitle := " · ".join(filter(None, facts))) != self._subtitle:
             self._subtitle, self.border_subtitle = subtitle, line(subtitle)
 
-    def _keep_the_worst_in_view(self) -> None:
+    def _leave_a_rejected_finding(self) -> None:
         """A cursor that nobody has placed sits on whatever came first, and must not sink with it once rejected."""
         if not self.steered and (finding := self.finding) and finding.verdict is Verdict.REJECTED:
             self.action_first()

@@ -40,7 +40,7 @@ class PlanPane(Pager):
     def _phases(self) -> list[Row]:
         state, live = self.session.state, self.session.live
         phases = state.plan.phases if state.phase in ("", *state.plan.phases) else [*state.plan.phases, state.phase]
-        ended = state.status.finished or state.status is Status.NOT_CONVERGED
+        ended = state.status.ran_through
         at = len(phases) if ended else phases.index(state.phase) if state.phase else -1
         # An incomplete run still goes on to write its report, so having passed a phase proves nothing.
         passed = ("✓", GOOD) if live or ended else ("·", "")

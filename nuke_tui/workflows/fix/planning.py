@@ -12,7 +12,6 @@ from nuke_tui.domain.plan import Estimate
 from nuke_tui.domain.ranking import ranked
 from nuke_tui.domain.spec import Phase, Spec, arrange, draft_task, joined
 from nuke_tui.domain.state import State
-from nuke_tui.domain.status import Status
 from nuke_tui.domain.text import counted, some, tokens_in
 from nuke_tui.engine.fixing.fixer import CODE_CHARACTERS
 from nuke_tui.engine.preflight import Prepared, look, models_for, priced, scope_plan
@@ -68,7 +67,7 @@ async def read_origin(root: Path, request: FixRequest) -> Origin:
 
 
 def _unfinished(state: State) -> str | None:
-    if state.status.finished or state.status is Status.NOT_CONVERGED:
+    if state.status.ran_through:
         return None
     return f"{state.name} did not finish ({state.status.label}), so its findings may be only a part."
 
